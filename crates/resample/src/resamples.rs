@@ -1,0 +1,212 @@
+//! The matrix of counts.
+
+use crate::cells::{Cells, Shape};
+use crate::counts::{Counts, Slice};
+use crate::error::Error;
+use crate::scheme::Scheme;
+use crate::units::dense_codes;
+
+/// A count for every row in every resample.
+///
+/// Each resample is contiguous and holds at least one row. A count takes one byte when all are
+/// whole and below 256, and eight otherwise.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resamples {
+    pub(crate) shape: Shape,
+    pub(crate) cells: Cells,
+    pub(crate) scheme: Option<Scheme>,
+    pub(crate) groups: Option<Vec<u32>>,
+    pub(crate) strata: Option<Vec<u32>>,
+    /// The variance of a row's total in each stratum, when totals are fixed.
+    pub(crate) balance: Option<Vec<f64>>,
+}
+
+impl Resamples {
+    /// The user's own counts, one resample after another. They may be fractions.
+    ///
+    /// # Errors
+    ///
+    /// If a count is negative or not finite, a resample is incomplete or all zeros, or the matrix
+    /// is empty or past the limits.
+    pub fn from_counts(rows: usize, counts: Vec<f64>) -> Result<Self, Error> {
+        let found = counts.len();
+        let bags = found.checked_div(rows).ok_or(Error::NoRows)?;
+        if bags * rows != found {
+            return Err(Error::Ragged { found, rows });
+        }
+        let shape = Shape { rows, bags };
+        shape.check(1.0)?;
+        if let Some(cell) = counts.iter().position(|count| !(0.0..f64::INFINITY).contains(count)) {
+            return Err(Error::InvalidCount {
+                bag: cell / rows,
+                row: cell % rows,
+                count: counts[cell],
+            });
+        }
+        let cells = if counts.iter().all(|&count| f64::from(count as u8) == count) {
+            Cells::Bytes(shape.build(|bag, bytes| {
+                for (byte, &count) in bytes.iter_mut().zip(&counts[bag * rows..]) {
+                    *byte = count as u8;
+                }
+            })?)
+        } else {
+            Cells::Floats(counts)
+        };
+        Self::supplied(shape, cells).without_empty_resample().map(Self::with_observed_balance)
+    }
+
+    /// `bags` copies of the whole sample: every count is 1.
+    ///
+    /// # Errors
+    ///
+    /// If the matrix is empty, past the limits or too large for memory.
+    pub fn identity(rows: usize, bags: usize) -> Result<Self, Error> {
+        let shape = Shape { rows, bags };
+        let cells = Cells::Bytes(shape.build(|_, counts| counts.fill(1))?);
+        Ok(Self { balance: Some(vec![0.0]), ..Self::supplied(shape, cells) })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.shape.rows
+    }
+
+    /// The number of resamples.
+    pub fn bags(&self) -> usize {
+        self.shape.bags
+    }
+
+    /// The counts of resample `bag`, if there is one.
+    #[inline]
+    pub fn get(&self, bag: usize) -> Option<Counts<'_>> {
+        (bag < self.shape.bags).then(|| self.resample(bag))
+    }
+
+    /// The resamples in order.
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Counts<'_>> + Clone {
+        (0..self.shape.bags).map(|bag| self.resample(bag))
+    }
+
+    /// The scheme that drew the counts, or `None` if they were supplied or transformed.
+    pub fn scheme(&self) -> Option<Scheme> {
+        self.scheme
+    }
+
+    /// Each row's group, numbered from 0 in order of first appearance.
+    pub fn groups(&self) -> Option<&[u32]> {
+        self.groups.as_deref()
+    }
+
+    /// Each row's stratum, numbered from 0 in order of first appearance.
+    pub fn strata(&self) -> Option<&[u32]> {
+        self.strata.as_deref()
+    }
+
+    /// The variance over seeds of `row`'s total count, when row totals are fixed.
+    ///
+    /// They are fixed by the balanced schemes, K-fold and leave-one-out, and in supplied counts
+    /// whose row totals are all equal. The variance is 0, or `f (1 - f)` where a share `f` of the
+    /// rows is drawn once more than the rest. `None` if totals are free, or there is no such row.
+    pub fn balance(&self, row: usize) -> Option<f64> {
+        let variances = self.balance.as_ref().filter(|_| row < self.rows())?;
+        Some(variances[self.strata().map_or(0, |strata| strata[row] as usize)])
+    }
+
+    /// The counts of the given rows, in the given order: for data that lost rows after the draw.
+    ///
+    /// # Errors
+    ///
+    /// If `rows` is empty, an index is out of range, or a resample holds none of the rows.
+    pub fn select_rows(&self, rows: &[usize]) -> Result<Self, Error> {
+        if let Some(&row) = rows.iter().find(|&&row| row >= self.rows()) {
+            return Err(Error::NoSuchRow { row, rows: self.rows() });
+        }
+        let picked: Vec<u32> = rows.iter().map(|&row| row as u32).collect();
+        let recode = |codes: &[u32]| dense_codes(rows.iter().map(|&row| codes[row]));
+        let strata = self.strata().map(recode);
+        let balance = self.balance.as_ref().map(|variances| {
+            let mut kept = vec![variances[0]; variances.len()];
+            for (&stratum, &row) in strata.iter().flatten().zip(rows) {
+                kept[stratum as usize] = self.balance(row).unwrap_or_default();
+            }
+            kept
+        });
+        let selected = Self {
+            shape: Shape { rows: rows.len(), ..self.shape },
+            cells: self.cells.gather(self.shape, &picked)?,
+            scheme: self.scheme,
+            groups: self.groups().map(recode),
+            strata,
+            balance,
+        };
+        selected.without_empty_resample()
+    }
+
+    /// The paper's w′: the absent rows of each resample share a total count of 1.
+    ///
+    /// A resample with no absent row is unchanged.
+    ///
+    /// # Errors
+    ///
+    /// If the matrix, now of eight bytes a count, is past the limits or too large for memory.
+    pub fn with_absent_restored(&self) -> Result<Self, Error> {
+        let cells = self.shape.build(|bag, counts| {
+            self.resample(bag).copy_to(0, counts);
+            let share = 1.0 / counts.iter().filter(|&&count| count == 0.0).count() as f64;
+            for count in counts {
+                *count = if *count == 0.0 { share } else { *count };
+            }
+        })?;
+        Ok(self.transformed(Cells::Floats(cells)))
+    }
+
+    /// The paper's w″: every row that is present counts once.
+    ///
+    /// # Errors
+    ///
+    /// If there is not enough memory for a second matrix.
+    pub fn presence_only(&self) -> Result<Self, Error> {
+        let cells = self.shape.build(|bag, present| {
+            for (present, count) in present.iter_mut().zip(self.resample(bag).iter()) {
+                *present = u8::from(count > 0.0);
+            }
+        })?;
+        Ok(self.transformed(Cells::Bytes(cells)))
+    }
+
+    #[inline]
+    fn resample(&self, bag: usize) -> Counts<'_> {
+        let range = bag * self.shape.rows..(bag + 1) * self.shape.rows;
+        Counts(match &self.cells {
+            Cells::Bytes(cells) => Slice::Bytes(&cells[range]),
+            Cells::Floats(cells) => Slice::Floats(&cells[range]),
+        })
+    }
+
+    fn supplied(shape: Shape, cells: Cells) -> Self {
+        Self { shape, cells, scheme: None, groups: None, strata: None, balance: None }
+    }
+
+    fn transformed(&self, cells: Cells) -> Self {
+        Self {
+            groups: self.groups.clone(),
+            strata: self.strata.clone(),
+            ..Self::supplied(self.shape, cells)
+        }
+    }
+
+    fn without_empty_resample(self) -> Result<Self, Error> {
+        let empty = self.iter().position(|counts| counts.iter().all(|count| count == 0.0));
+        empty.map_or(Ok(self), |bag| Err(Error::EmptyResample { bag }))
+    }
+
+    fn with_observed_balance(self) -> Self {
+        let total = |row| self.iter().map(|counts| counts.get(row)).sum::<f64>();
+        let first = total(0);
+        // Fractional counts that balance exactly still round differently in each row's sum.
+        let rounding = first * self.bags() as f64 * f64::EPSILON;
+        let balanced = (1..self.rows()).all(|row| (total(row) - first).abs() <= rounding);
+        Self { balance: balanced.then(|| vec![0.0]), ..self }
+    }
+}
