@@ -1,0 +1,104 @@
+//! Tables that the reader can sort.
+
+use maud::{Markup, Render, html};
+
+use crate::page::{Tone, badge};
+use crate::text::{SMALL, fit, printable, significant};
+
+/// Text is cut to this many pixels, about 400 characters, which bounds the size of a page.
+const WIDEST_TEXT: f64 = 2500.0;
+
+/// One cell of a [`Table`].
+#[derive(Debug, Clone)]
+pub struct Cell {
+    content: Markup,
+    numeric: bool,
+    /// What the cell sorts by, where its text would not do.
+    key: Option<f64>,
+}
+
+impl Cell {
+    /// Text, which sorts alphabetically.
+    pub fn text(text: impl AsRef<str>) -> Self {
+        Self::markup(fit(text.as_ref(), SMALL, WIDEST_TEXT))
+    }
+
+    /// A [`badge`].
+    pub fn badge(tone: Tone, text: &str) -> Self {
+        Self::markup(badge(tone, text))
+    }
+
+    /// Any markup, which sorts by its text.
+    pub fn markup(content: impl Render) -> Self {
+        Self { content: content.render(), numeric: false, key: None }
+    }
+
+    /// A whole number.
+    pub fn integer(value: usize) -> Self {
+        Self { numeric: true, ..Self::markup(value) }
+    }
+
+    /// A number to `digits` significant digits. An undefined one is a dash, and sorts last.
+    pub fn number(value: impl Into<Option<f64>>, digits: usize) -> Self {
+        let value = value.into().filter(|value| value.is_finite());
+        let text = value.map_or_else(|| "–".to_owned(), |value| significant(value, digits));
+        Self { numeric: true, ..Self::markup(text) }
+    }
+
+    /// Text that aligns and sorts as the number `value`, such as "0.53 ± 0.01".
+    pub fn quantity(value: f64, text: impl AsRef<str>) -> Self {
+        Self { numeric: true, key: Some(value), ..Self::text(text) }
+    }
+}
+
+/// A table for a [`page`](crate::page()). A click on a heading sorts by that column.
+///
+/// It scrolls sideways where it is wider than the screen, and under a fixed heading when long.
+#[derive(Debug, Clone)]
+pub struct Table {
+    headings: Vec<String>,
+    rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    /// A table with these column headings.
+    pub fn new(headings: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { headings: headings.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    /// Adds rows, each with a cell for every column.
+    #[must_use]
+    pub fn rows(mut self, rows: impl IntoIterator<Item = impl IntoIterator<Item = Cell>>) -> Self {
+        self.rows.extend(rows.into_iter().map(|row| row.into_iter().collect()));
+        self
+    }
+}
+
+impl Render for Table {
+    fn render(&self) -> Markup {
+        let is_numeric = |column: usize| {
+            self.rows.iter().any(|row| row.get(column).is_some_and(|cell| cell.numeric))
+        };
+        html! {
+            div.table.long[self.rows.len() > 25] tabindex="0" {
+                table {
+                    thead { tr {
+                        @for (column, heading) in self.headings.iter().enumerate() {
+                            th scope="col" class=[is_numeric(column).then_some("n")] {
+                                button type="button" { (printable(heading)) }
+                            }
+                        }
+                    } }
+                    tbody {
+                        @for row in &self.rows { tr {
+                            @for cell in row {
+                                td class=[cell.numeric.then_some("n")]
+                                    data-key=[cell.key.map(|key| format!("{key:.5e}"))] { (cell.content) }
+                            }
+                        } }
+                    }
+                }
+            }
+        }
+    }
+}
