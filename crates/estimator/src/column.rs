@@ -1,0 +1,136 @@
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, OnceLock};
+
+use crate::{Error, validate};
+
+/// Row indices are stored as `u32`.
+const MAX_ROWS: usize = u32::MAX as usize;
+
+/// A named column of finite numbers, or of levels. Clones share the values.
+#[derive(Debug, Clone)]
+pub struct Column {
+    name: Arc<str>,
+    levels: Option<Arc<[String]>>,
+    cells: Arc<Cells>,
+}
+
+#[derive(Debug)]
+struct Cells {
+    values: Vec<f64>,
+    order: OnceLock<Vec<u32>>,
+}
+
+impl Cells {
+    fn new(values: Vec<f64>) -> Result<Arc<Self>, Error> {
+        if values.len() > MAX_ROWS {
+            let (size, advice) = (values.len(), "use a sample of them");
+            return Err(Error::TooLarge { what: "rows", size, limit: MAX_ROWS, advice });
+        }
+        Ok(Arc::new(Self { values, order: OnceLock::new() }))
+    }
+}
+
+impl Column {
+    /// A column of numbers.
+    ///
+    /// # Errors
+    /// If a value is not finite.
+    pub fn numeric(name: &str, values: impl Into<Vec<f64>>) -> Result<Self, Error> {
+        let values = values.into();
+        validate::finite(&format!("column {name:?}"), &values)?;
+        Ok(Self { name: name.into(), levels: None, cells: Cells::new(values)? })
+    }
+
+    /// A factor, each of whose `codes` is an index into `levels`.
+    ///
+    /// # Errors
+    /// If a code has no level.
+    pub fn categorical(name: &str, codes: &[u32], levels: Vec<String>) -> Result<Self, Error> {
+        let values: Vec<f64> = codes.iter().map(|&code| f64::from(code)).collect();
+        validate::codes(&format!("column {name:?}"), &values, levels.len())?;
+        Ok(Self { name: name.into(), levels: Some(levels.into()), cells: Cells::new(values)? })
+    }
+
+    /// A factor whose levels are the distinct `labels`, in sorted order.
+    ///
+    /// # Errors
+    /// If there are more rows than a `u32` can count.
+    pub fn from_labels(name: &str, labels: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let levels: BTreeSet<&str> = labels.iter().map(AsRef::as_ref).collect();
+        let code_of: HashMap<&str, u32> = levels.iter().copied().zip(0..).collect();
+        let codes: Vec<u32> = labels.iter().map(|label| code_of[label.as_ref()]).collect();
+        Self::categorical(name, &codes, levels.into_iter().map(str::to_owned).collect())
+    }
+
+    /// The column's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The numbers or, for a factor, each row's index into [`levels`](Self::levels).
+    pub fn values(&self) -> &[f64] {
+        &self.cells.values
+    }
+
+    /// The levels of a factor; `None` for numbers.
+    pub fn levels(&self) -> Option<&[String]> {
+        self.levels.as_deref()
+    }
+
+    /// The rows in increasing order of value, tied rows in their own order.
+    ///
+    /// The sort runs once, so all members of a bag share it.
+    pub fn order(&self) -> &[u32] {
+        self.cells.order.get_or_init(|| {
+            // Sequential on purpose: a rayon worker that stole a task here could wait on itself.
+            let keys = self.values().iter().map(|&value| ordered_bits(value));
+            let mut keyed: Vec<u128> =
+                keys.zip(0..).map(|(key, row)| u128::from(key) << 32 | row).collect();
+            keyed.sort_unstable();
+            keyed.iter().map(|&key_and_row| key_and_row as u32).collect()
+        })
+    }
+
+    /// The given rows, in the given order. A factor keeps all its levels.
+    ///
+    /// # Errors
+    /// If a row does not exist.
+    pub fn select_rows(&self, rows: &[usize]) -> Result<Self, Error> {
+        let values = self.values();
+        rows.iter().max().map_or(Ok(()), |&last| validate::row(last, values.len()))?;
+        let cells = Cells::new(rows.iter().map(|&row| values[row]).collect())?;
+        Ok(Self { cells, ..self.clone() })
+    }
+}
+
+/// Bits that sort as the numbers do, with -0 and 0 equal.
+fn ordered_bits(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    if bits >> 63 == 0 { bits | 1 << 63 } else { !bits }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn order_is_stable_and_ignores_the_sign_of_zero() {
+        let column = Column::numeric("x", [0.0, -1e300, 2.0, -0.0, -3.0, 2.0]).unwrap();
+        assert_eq!(column.order(), [1, 4, 0, 3, 2, 5]);
+    }
+
+    #[test]
+    fn labels_become_sorted_levels() {
+        let column = Column::from_labels("type", &["wc", "bc", "prof", "bc"]).unwrap();
+        assert_eq!(column.levels().unwrap(), ["bc", "prof", "wc"]);
+        assert_eq!(column.values(), [2.0, 0.0, 1.0, 0.0]);
+    }
+
+    #[test]
+    fn bad_cells_are_named() {
+        let error = Column::numeric("x", [1.0, f64::NAN]).unwrap_err();
+        assert_eq!(error.to_string(), r#"column "x" holds NaN in row 2, but must be finite"#);
+        assert!(Column::categorical("f", &[1], vec!["a".into()]).is_err());
+        assert!(Column::numeric("x", [1.0]).unwrap().select_rows(&[1]).is_err());
+    }
+}

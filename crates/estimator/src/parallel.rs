@@ -1,0 +1,83 @@
+//! Parallel loops whose results do not depend on the number of threads.
+//!
+//! Each takes the rough `cost` of one item, in nanoseconds, and stays on the calling thread when
+//! the whole loop is too short to repay waking others.
+
+use rayon::prelude::*;
+
+use crate::Sample;
+
+/// Starting or waking the pool takes some tens of microseconds.
+const WORTH_THREADS: usize = 200_000;
+
+fn is_worth_threads(items: usize, cost: usize) -> bool {
+    items > 1 && items.saturating_mul(cost) >= WORTH_THREADS
+}
+
+/// A guess at the cost of fitting an unknown learner to `sample`.
+pub fn fit_cost(sample: Sample<'_>) -> usize {
+    let cells = sample.rows().saturating_mul(sample.features().columns().len() + 1);
+    cells.saturating_mul(20)
+}
+
+/// Applies `task` to each of `items`, and gives the results in order.
+pub fn map<I: Send, T: Send>(items: Vec<I>, cost: usize, task: impl Fn(I) -> T + Sync) -> Vec<T> {
+    if is_worth_threads(items.len(), cost) {
+        items.into_par_iter().with_max_len(1).map(&task).collect()
+    } else {
+        items.into_iter().map(task).collect()
+    }
+}
+
+/// Applies `task` to each index below `items`, and gives the results in order.
+///
+/// # Errors
+/// The error of the lowest index that failed.
+pub fn try_map<T: Send, E: Send>(
+    items: usize,
+    cost: usize,
+    task: impl Fn(usize) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    map((0..items).collect(), cost, task).into_iter().collect()
+}
+
+/// Applies `task` to each index below `items`, and hands the results to `consume` in order.
+///
+/// Only a few results per thread are held at once, so they may be large.
+///
+/// # Errors
+/// The error of the lowest index that failed.
+pub fn try_for_each<T: Send, E: Send>(
+    items: usize,
+    cost: usize,
+    task: impl Fn(usize) -> Result<T, E> + Sync,
+    mut consume: impl FnMut(T),
+) -> Result<(), E> {
+    let mut wave = 1;
+    if is_worth_threads(items, cost) {
+        // Threads idle at the end of each wave, so cheap items come in longer ones.
+        let per_thread = (25 * WORTH_THREADS / cost).clamp(2, 256);
+        wave = per_thread * rayon::current_num_threads();
+    }
+    for first in (0..items).step_by(wave) {
+        let results = try_map(wave.min(items - first), cost, |index| task(first + index))?;
+        results.into_iter().for_each(&mut consume);
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_and_errors_come_in_order() {
+        for cost in [0, 1_000, usize::MAX] {
+            let mut seen = Vec::new();
+            try_for_each(1_500, cost, Ok::<_, ()>, |index| seen.push(index)).unwrap();
+            assert!(seen.into_iter().eq(0..1_500));
+            let fails_late = |index| if index < 700 { Ok(()) } else { Err(index) };
+            assert_eq!(try_map(1_500, cost, fails_late), Err(700));
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Checks that several constructors share.
+
+use crate::Error;
+
+pub(crate) fn length(what: &str, expected: usize, found: usize) -> Result<(), Error> {
+    if expected == found {
+        return Ok(());
+    }
+    Err(Error::LengthMismatch { what: what.to_owned(), expected, found })
+}
+
+pub(crate) fn row(row: usize, rows: usize) -> Result<(), Error> {
+    if row < rows { Ok(()) } else { Err(Error::NoSuchRow { row, rows }) }
+}
+
+pub(crate) fn finite(what: &str, values: &[f64]) -> Result<(), Error> {
+    each(what, values, "finite", f64::is_finite)
+}
+
+pub(crate) fn non_negative(what: &str, values: &[f64]) -> Result<(), Error> {
+    each(what, values, "finite and not negative", |value| (0.0..f64::INFINITY).contains(&value))
+}
+
+pub(crate) fn codes(what: &str, values: &[f64], levels: usize) -> Result<(), Error> {
+    let is_code = |value: f64| (0.0..levels as f64).contains(&value) && value.fract() == 0.0;
+    each(what, values, "the index of a level", is_code)
+}
+
+fn each(
+    what: &str,
+    values: &[f64],
+    requirement: &'static str,
+    holds: impl Fn(f64) -> bool,
+) -> Result<(), Error> {
+    // A fold with no early exit vectorizes; the search runs only on bad input.
+    if values.iter().fold(true, |all, &value| all & holds(value)) {
+        return Ok(());
+    }
+    let row = values.iter().position(|&value| !holds(value)).unwrap_or_default();
+    Err(Error::InvalidValue { what: what.to_owned(), row, value: values[row], requirement })
+}
