@@ -1,0 +1,148 @@
+use estimator::{
+    Change, Column, Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed, parallel,
+};
+
+use super::constant::Location;
+use super::limit;
+use super::ranking::Ranking;
+
+const METHOD: &str = "the median";
+
+/// The weighted median of the target: the midpoint of the values that minimize Σ wᵢ |yᵢ - m|.
+///
+/// The target is sorted once for all resamples. A fit then costs O(rows), and each edit
+/// O(log rows) more.
+#[derive(Debug, Clone)]
+pub struct Median {
+    target: Column,
+}
+
+impl Median {
+    /// Sets up the median of `data`'s target.
+    ///
+    /// # Errors
+    /// If the target is categorical.
+    pub fn new(data: &Dataset) -> Result<Self, Error> {
+        data.sample().check_regression(METHOD)?;
+        Ok(Self { target: data.target().clone() })
+    }
+
+    /// The weight of each rank of the target, smallest first, in the median bagged over
+    /// `resamples`: the paper's Figure 2.
+    ///
+    /// The weights sum to 1, and equal values are ranked in the order of their rows.
+    /// [`Resamples::identity`] gives the weights of the plain median.
+    ///
+    /// # Errors
+    /// If the target is categorical, or a resample has the wrong length or no weighted row.
+    pub fn rank_weights(data: &Dataset, resamples: &Resamples) -> Result<Vec<f64>, Error> {
+        let sorted = Self::new(data)?.sort(data.sample())?;
+        let mut weights = vec![0.0; data.rows()];
+        let middles = sorted.map_members(data.sample(), resamples, |r| r.middle_ranks())?;
+        middles.as_flattened().iter().for_each(|&rank| weights[rank] += 0.5);
+        weights.iter_mut().for_each(|weight| *weight /= resamples.bags() as f64);
+        Ok(weights)
+    }
+
+    /// The [`rank_weights`](Self::rank_weights) of `rows` equally weighted values under infinitely
+    /// many bootstrap resamples, in O(rows).
+    ///
+    /// Rank i gets the mass that Beta(m, m) puts between (i - 1) / n and i / n, for m = ⌈n / 2⌉.
+    pub fn limiting_rank_weights(rows: usize) -> Vec<f64> {
+        limit::median_rank_weights(rows)
+    }
+
+    fn sort(&self, sample: Sample<'_>) -> Result<Sorted, Error> {
+        sample.check_regression(METHOD)?;
+        // The column of the set-up remembers its order.
+        let is_known = std::ptr::eq(sample.target(), self.target.values());
+        let column =
+            if is_known { self.target.clone() } else { Column::numeric("y", sample.target())? };
+        let values = column.order().iter().map(|&row| column.values()[row as usize]).collect();
+        Ok(Sorted { column, values })
+    }
+}
+
+struct Sorted {
+    column: Column,
+    values: Vec<f64>,
+}
+
+impl Sorted {
+    fn rank(&self, weight: impl Fn(usize) -> f64) -> Result<Ranking<'_>, Error> {
+        Ranking::new(&self.values, self.column.order().iter().map(|&row| weight(row as usize)))
+    }
+
+    fn map_members<T: Send>(
+        &self,
+        sample: Sample<'_>,
+        resamples: &Resamples,
+        read: impl Fn(Ranking<'_>) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        sample.check_resamples(resamples)?;
+        let members = parallel::map(resamples.iter().collect(), 3 * sample.rows(), |counts| {
+            self.rank(|row| counts.get(row) * sample.loss_weight(row)).map(&read)
+        });
+        members.into_iter().collect()
+    }
+}
+
+/// The median of equally weighted values, which needs no sort.
+fn select_median(values: &[f64]) -> f64 {
+    let mut copy = values.to_vec();
+    let (below, &mut high, _) = copy.select_nth_unstable_by(values.len() / 2, f64::total_cmp);
+    let low = below.iter().copied().reduce(f64::max).filter(|_| values.len().is_multiple_of(2));
+    low.map_or(high, |low| low.midpoint(high))
+}
+
+impl Learner for Median {
+    type Model = Location;
+
+    fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<Location, Error> {
+        sample.check_regression(METHOD)?;
+        if (0..sample.rows()).all(|row| sample.loss_weight(row) == 1.0) {
+            return Ok(Location(select_median(sample.target())));
+        }
+        Ok(Location(self.sort(sample)?.rank(|row| sample.loss_weight(row))?.median()))
+    }
+
+    fn fit_members(
+        &self,
+        sample: Sample<'_>,
+        resamples: &Resamples,
+        _: Seed,
+    ) -> Result<Vec<Location>, Error> {
+        self.sort(sample)?.map_members(sample, resamples, |ranking| Location(ranking.median()))
+    }
+
+    fn react(
+        &self,
+        sample: Sample<'_>,
+        edits: &[Edit],
+        seed: Seed,
+    ) -> Result<Vec<Reaction>, Error> {
+        Edit::check_all(edits, sample)?;
+        let sorted = self.sort(sample)?;
+        let ranking = sorted.rank(|row| sample.loss_weight(row))?;
+        let (median, slope_per_weight) = (ranking.median(), ranking.slope_per_weight());
+        let mut ranks = vec![0; sample.rows()];
+        for (rank, &row) in sorted.column.order().iter().enumerate() {
+            ranks[row as usize] = rank;
+        }
+        let react = |edit: &Edit| {
+            let (rank, weight) = (ranks[edit.row], sample.loss_weight(edit.row));
+            let edited = match edit.change {
+                _ if weight == 0.0 => median,
+                Change::Replace(value) => ranking.median_moving(rank, weight, value),
+                // The other rows' total would cancel. At most one row is so heavy.
+                Change::Delete if weight > 0.5 * ranking.total() => {
+                    edit.apply(sample, |rest| self.fit(rest, seed))?.value()
+                }
+                Change::Delete => ranking.median_without(rank, weight),
+            };
+            let slope = weight * slope_per_weight(sample.target()[edit.row]);
+            Ok(Reaction::new(median, edited - median, Some(slope)))
+        };
+        edits.iter().map(react).collect()
+    }
+}

@@ -1,0 +1,11 @@
+//! Point estimates: models that predict one number everywhere.
+
+mod constant;
+mod limit;
+mod mean;
+mod median;
+mod ranking;
+
+pub use constant::Location;
+pub use mean::Mean;
+pub use median::Median;
