@@ -15,15 +15,17 @@
 //! ```
 
 mod absence;
-mod cells;
+mod cell;
 mod counts;
 mod error;
 mod kernels;
 mod limits;
+mod matrix;
 mod plan;
 mod resamples;
 mod scheme;
 mod seed;
+mod threads;
 mod units;
 
 pub use absence::{

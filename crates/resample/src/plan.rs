@@ -1,10 +1,10 @@
 //! A request for resamples: its checks, and the choice of kernel.
 
 use crate::absence::fraction_matching_absence;
-use crate::cells::{Cells, Shape};
 use crate::error::Error;
-use crate::kernels::{Design, Stratum};
+use crate::kernels::{self, Design, Stratum};
 use crate::limits::MAX_FRACTION;
+use crate::matrix::Shape;
 use crate::resamples::Resamples;
 use crate::scheme::Scheme;
 use crate::seed::{Generator, Seed};
@@ -27,6 +27,7 @@ pub struct Plan<'a> {
     /// A label per row. Rows with the same label are drawn together and share their count.
     pub groups: Option<&'a [u32]>,
     /// A label per row. Each stratum is resampled on its own, with a size of at least 1.
+    /// K-fold spreads each stratum evenly over the folds, and leave-one-out ignores strata.
     pub strata: Option<&'a [u32]>,
 }
 
@@ -54,29 +55,31 @@ impl Plan<'_> {
     pub fn draw(&self, rows: usize) -> Result<Resamples, Error> {
         let fraction = self.checked_fraction()?;
         Shape { rows, bags: 1 }.check(1.0)?;
-        let units = Units::new(rows, self.groups, self.strata)?;
+        // Strata change nothing in leave-one-out, and must not reorder its resamples.
+        let strata = self.strata.filter(|_| self.scheme != Scheme::LeaveOneOut);
+        let units = Units::new(rows, self.groups, strata)?;
         let bags = self.checked_bags(rows, &units)?;
         let shape = Shape { rows, bags };
         shape.check(if self.scheme == Scheme::Bayesian { 8.0 } else { fraction.max(1.0) })?;
 
         let design = Design {
-            shape: Shape { rows: units.count(), bags },
+            shape,
             strata: self.sized_strata(fraction, &units)?,
-            seed: self.seed,
+            // Callers seed members by `seed.child(bag)`, so the counts take a far-off child.
+            seed: self.seed.child(u64::MAX - self.scheme as u64),
         };
-        let cells = match self.scheme {
-            Scheme::Balanced => design.balanced_bootstrap()?,
-            Scheme::Bootstrap => design.bootstrap()?,
-            Scheme::Subsample | Scheme::Half => Cells::Bytes(design.subsample()?),
-            Scheme::BalancedSubsample => Cells::Bytes(design.balanced_subsample()?),
-            Scheme::Bayesian => Cells::Floats(design.bayesian()?),
-            Scheme::LeaveOneOut => Cells::Bytes(design.leave_one_out()?),
-            Scheme::KFold => Cells::Bytes(design.k_fold()?),
-        };
-        let cells = match &units.positions {
-            Some(positions) => cells.gather(design.shape, positions)?,
-            None => cells,
-        };
+        let mut cells = match self.scheme {
+            Scheme::Balanced => kernels::balanced_bootstrap(&design),
+            Scheme::Bootstrap => kernels::bootstrap(&design),
+            Scheme::Subsample | Scheme::Half => kernels::subsample(&design),
+            Scheme::BalancedSubsample => kernels::balanced_subsample(&design),
+            Scheme::Bayesian => kernels::bayesian(&design),
+            Scheme::LeaveOneOut => kernels::leave_one_out(&design),
+            Scheme::KFold => kernels::k_fold(&design),
+        }?;
+        if let Some(positions) = &units.positions {
+            cells.expand(positions, units.count());
+        }
         Ok(Resamples {
             shape,
             cells,

@@ -1,15 +1,15 @@
 //! The matrix of counts.
 
-use crate::cells::{Cells, Shape};
 use crate::counts::{Counts, Slice};
 use crate::error::Error;
+use crate::matrix::{Cells, Shape};
 use crate::scheme::Scheme;
 use crate::units::dense_codes;
 
 /// A count for every row in every resample.
 ///
-/// Each resample is contiguous and holds at least one row. A count takes one byte when all are
-/// whole and below 256, and eight otherwise.
+/// Each resample is contiguous and holds at least one row. A count takes one byte, or eight if
+/// some counts are fractions or too large for that.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Resamples {
     pub(crate) shape: Shape,

@@ -1,32 +1,9 @@
 //! Storage for a matrix of counts, one resample after another.
 
-use rayon::prelude::*;
-
+use crate::cell::Cell;
 use crate::error::Error;
 use crate::limits::{MAX_BAGS, MAX_BYTES, MAX_ROWS};
-
-/// Below this many steps of work, rayon is never touched.
-const PARALLEL_WORK: usize = 1 << 18;
-
-/// A type that a count is stored in.
-pub(crate) trait Cell: bytemuck::Pod + Send + Sync + From<u8> + Into<f64> {
-    /// Adds one. A byte wraps around, which the caller detects from the total.
-    fn increment(&mut self);
-}
-
-impl Cell for u8 {
-    #[inline(always)]
-    fn increment(&mut self) {
-        *self = self.wrapping_add(1);
-    }
-}
-
-impl Cell for f64 {
-    #[inline(always)]
-    fn increment(&mut self) {
-        *self += 1.0;
-    }
-}
+use crate::threads;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cells {
@@ -69,31 +46,43 @@ impl Shape {
         fill: impl Fn(usize, &mut [T]) + Sync,
     ) -> Result<Vec<T>, Error> {
         let mut cells = self.zeros()?;
-        let fill = |(bag, counts)| fill(bag, counts);
-        if cells.len() < PARALLEL_WORK {
-            cells.chunks_mut(self.rows).enumerate().for_each(fill);
-        } else {
-            cells.par_chunks_mut(self.rows).enumerate().for_each(fill);
-        }
+        threads::map_chunks(&mut cells, self.rows, fill);
         Ok(cells)
     }
 }
 
 impl Cells {
+    /// Gives each row the count that its resample holds at the row's position, in place.
+    pub(crate) fn expand(&mut self, positions: &[u32], units: usize) {
+        fn expand<T: Cell>(cells: &mut [T], positions: &[u32], units: usize) {
+            threads::map_chunks(cells, positions.len(), |_, counts| {
+                let drawn = counts[..units].to_vec();
+                look_up(&drawn, positions, counts);
+            });
+        }
+        match self {
+            Self::Bytes(cells) => expand(cells, positions, units),
+            Self::Floats(cells) => expand(cells, positions, units),
+        }
+    }
+
     /// The counts of `picked` rows out of `shape.rows`. Every index must be in range.
     pub(crate) fn gather(&self, shape: Shape, picked: &[u32]) -> Result<Self, Error> {
         fn gather<T: Cell>(cells: &[T], shape: Shape, picked: &[u32]) -> Result<Vec<T>, Error> {
             let rows = picked.len();
             Shape { rows, ..shape }.build(|bag, counts| {
-                let source = &cells[bag * shape.rows..][..shape.rows];
-                for (count, &row) in counts.iter_mut().zip(picked) {
-                    *count = source[row as usize];
-                }
+                look_up(&cells[bag * shape.rows..][..shape.rows], picked, counts);
             })
         }
         match self {
             Self::Bytes(cells) => gather(cells, shape, picked).map(Self::Bytes),
             Self::Floats(cells) => gather(cells, shape, picked).map(Self::Floats),
         }
+    }
+}
+
+fn look_up<T: Cell>(source: &[T], indices: &[u32], out: &mut [T]) {
+    for (out, &index) in out.iter_mut().zip(indices) {
+        *out = source[index as usize];
     }
 }
