@@ -1,0 +1,161 @@
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use estimator::{Error, Features, Sample, parallel};
+use faer::{Mat, MatMut};
+
+use super::model::LinearModel;
+use super::product::{set_product, squared_row_norms};
+use super::solution::{Criterion, Solution};
+
+/// Rows are whitened this many at a time, so that a block stays in cache.
+const BLOCK_ROWS: usize = 480;
+
+/// A linear model with its sample and its factorization.
+///
+/// With G the basis at the rows and W the loss weights, the factorization is a matrix T for which
+/// T Tᵀ inverts GᵀWG + λΩ. Then Q = G T gives the smoother matrix as S = Q QᵀW.
+#[derive(Debug)]
+pub struct LinearFit<'a> {
+    pub(super) criterion: Criterion,
+    pub(super) solution: Solution,
+    sample: Sample<'a>,
+    /// The sample's features with their powers.
+    pub(super) expanded: Cow<'a, Features>,
+    by_row: OnceLock<[Vec<f64>; 3]>,
+}
+
+impl<'a> LinearFit<'a> {
+    pub(super) fn new(criterion: Criterion, sample: Sample<'a>) -> Result<Self, Error> {
+        sample.check_regression("a linear model")?;
+        let expanded = criterion.basis.expand(sample.features())?;
+        let solution = criterion.solve(sample.with_features(&expanded)?)?;
+        Ok(Self { criterion, solution, sample, expanded, by_row: OnceLock::new() })
+    }
+
+    /// The sample that was fitted.
+    pub fn sample(&self) -> Sample<'a> {
+        self.sample
+    }
+
+    /// The fitted model.
+    pub fn model(&self) -> &LinearModel {
+        &self.solution.model
+    }
+
+    /// Whether the criterion has a penalty.
+    pub fn is_penalized(&self) -> bool {
+        self.criterion.penalty.is_some()
+    }
+
+    /// The number of columns, less those that the minimum-norm rule had to settle.
+    pub fn rank(&self) -> usize {
+        self.criterion.basis.width() - self.solution.deficiency
+    }
+
+    /// The fitted value of every row.
+    pub fn fitted(&self) -> &[f64] {
+        &self.by_row()[0]
+    }
+
+    /// The response minus the fitted value, with no digits lost to an offset in the response.
+    pub fn residuals(&self) -> &[f64] {
+        &self.by_row()[1]
+    }
+
+    /// The diagonal of S.
+    pub fn leverage(&self) -> &[f64] {
+        &self.by_row()[2]
+    }
+
+    /// The same criterion fitted to another sample, such as this one less a row.
+    ///
+    /// # Errors
+    /// As [`Linear::solve`](crate::Linear::solve).
+    pub fn refit<'b>(&self, sample: Sample<'b>) -> Result<LinearFit<'b>, Error> {
+        LinearFit::new(self.criterion.clone(), sample)
+    }
+
+    /// The rows of Q for any `features`. For least squares, the squared length of a row is the
+    /// variance of the prediction there, in units of the noise.
+    ///
+    /// # Errors
+    /// If the features differ in kind from the sample's.
+    pub fn whiten(&self, features: &Features) -> Result<Mat<f64>, Error> {
+        let expanded = self.criterion.basis.expand(features)?;
+        let mut whitened = Mat::zeros(features.rows(), self.solution.whitening.ncols());
+        let (mut blocks, mut rest) = (Vec::new(), whitened.as_mut());
+        for rows in row_blocks(features.rows(), BLOCK_ROWS) {
+            let block;
+            (block, rest) = rest.split_at_row_mut(rows.len());
+            blocks.push((rows, block));
+        }
+        parallel::map(blocks, self.block_cost(), |(rows, block)| {
+            self.solution.whiten(&expanded, rows, block);
+        });
+        Ok(whitened)
+    }
+
+    /// T, with a row for each coefficient. A change δ in the response of row i moves the
+    /// coefficients by δ wᵢ T qᵢ.
+    pub fn whitening(&self) -> Mat<f64> {
+        let mut whitening = self.solution.whitening.clone();
+        for k in 0..whitening.ncols() {
+            let column = whitening.col_as_slice_mut(k);
+            column.copy_from_slice(&self.model().unstandardize(column, 1.0));
+        }
+        whitening
+    }
+
+    fn block_cost(&self) -> usize {
+        let (columns, rank) = self.solution.whitening.shape();
+        BLOCK_ROWS * (columns + 4) * (rank + 16) / 16
+    }
+
+    fn by_row(&self) -> &[Vec<f64>; 3] {
+        // Computed outside the lock: a rayon worker that waited inside it could wait on itself.
+        self.by_row.get().unwrap_or_else(|| {
+            let computed = self.compute_by_row();
+            self.by_row.get_or_init(|| computed)
+        })
+    }
+
+    fn compute_by_row(&self) -> [Vec<f64>; 3] {
+        let (rows, target) = (self.sample.rows(), self.model().scaling.target);
+        let mut all = [(); 3].map(|()| vec![0.0; rows]);
+        let [fitted, residuals, leverage] = all.each_mut().map(|one| one.chunks_mut(BLOCK_ROWS));
+        let blocks =
+            row_blocks(rows, BLOCK_ROWS).zip(fitted).zip(residuals).zip(leverage).collect();
+        parallel::map(blocks, self.block_cost(), |(((rows, fitted), residuals), leverage)| {
+            let standardized = self.model().evaluate(&self.expanded, rows.clone());
+            let norms = self.solution.quadratic_forms(&self.expanded, rows.clone());
+            for (k, row) in rows.enumerate() {
+                let (response, weight) = (self.sample.target()[row], self.sample.loss_weight(row));
+                fitted[k] = target.undo(standardized[k]);
+                residuals[k] = (response - target.centre) - standardized[k] / target.scale;
+                leverage[k] = if weight > 0.0 { (weight * norms[k]).min(1.0) } else { 0.0 };
+            }
+        });
+        all
+    }
+}
+
+impl Solution {
+    /// Writes Q at `rows` of the basis's expanded `features`.
+    pub(super) fn whiten(&self, features: &Features, rows: Range<usize>, out: MatMut<'_, f64>) {
+        set_product(out, self.model.columns(features, rows).as_ref(), self.whitening.as_ref());
+    }
+
+    /// The squared length of each of those rows of Q: its leverage per unit of weight.
+    pub(super) fn quadratic_forms(&self, features: &Features, rows: Range<usize>) -> Vec<f64> {
+        let mut whitened = Mat::zeros(rows.len(), self.whitening.ncols());
+        self.whiten(features, rows, whitened.as_mut());
+        squared_row_norms(&whitened)
+    }
+}
+
+/// Consecutive ranges of `length` rows that cover `rows`.
+pub(super) fn row_blocks(rows: usize, length: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..rows).step_by(length).map(move |first| first..rows.min(first + length))
+}

@@ -1,0 +1,152 @@
+use std::sync::Arc;
+
+use estimator::{Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed};
+use faer::Mat;
+
+use super::bagged::{self, BaggedLinear};
+use super::basis::Basis;
+use super::fit::LinearFit;
+use super::gcv::choose_lambda;
+use super::model::LinearModel;
+use super::penalty::Penalty;
+use super::product::add_product;
+use super::solution::Criterion;
+use crate::reaction;
+use crate::smoother::{BaggedSmooth, Smooth, Smoother, square_zeros};
+
+/// The basis and penalty of a [`Linear`] model. The default is least squares with an intercept.
+#[derive(Debug, Clone)]
+pub struct LinearOptions {
+    /// Whether there is an unpenalized constant.
+    pub intercept: bool,
+    /// The highest power of each numeric feature, from 1 to 30.
+    pub degree: usize,
+    /// What is added to the weighted sum of squares.
+    pub penalty: Penalty,
+}
+
+impl Default for LinearOptions {
+    fn default() -> Self {
+        Self { intercept: true, degree: 1, penalty: Penalty::None }
+    }
+}
+
+/// Weighted, penalized least squares: equation 4 of the paper. For a basis of your own, pass its
+/// functions' values as the features.
+///
+/// A fit is a QR factorization of the centred columns, and costs O(rows × columns²). Where the rows
+/// do not fix the coefficients (copied columns, an absent level, more columns than rows), it takes
+/// the shortest solution on standardized columns, with a free intercept and one column per level.
+///
+/// ```
+/// use smoothers::{Dataset, Linear};
+///
+/// let data = Dataset::from_rows(&[[0.0], [1.0], [2.0], [3.0]], &[1.0, 3.0, 5.0, 7.0])?;
+/// let fit = Linear::least_squares(&data)?.solve(data.sample())?;
+/// assert!((fit.model().coefficients()[1] - 2.0).abs() < 1e-14);
+/// assert!((fit.leverage()[0] - 0.7).abs() < 1e-14);
+/// # Ok::<(), smoothers::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Linear {
+    criterion: Criterion,
+    lambda: Option<f64>,
+}
+
+impl Linear {
+    /// Fixes the basis, the penalty and λ from all rows of `data`.
+    ///
+    /// # Errors
+    /// If the target is categorical, an option is out of range, or the model has more than
+    /// [`MAX_COLUMNS`](crate::MAX_COLUMNS), [`MAX_RANK`](crate::MAX_RANK) or
+    /// [`MAX_CELLS`](crate::MAX_CELLS).
+    pub fn new(data: &Dataset, options: &LinearOptions) -> Result<Self, Error> {
+        data.sample().check_regression("a linear model")?;
+        let is_penalized = !matches!(options.penalty, Penalty::None);
+        let basis = Basis::new(data.features(), options.intercept, options.degree, is_penalized)?;
+        let features = basis.expand(data.features())?;
+        let root = options.penalty.root(&basis, &features)?;
+        let mut criterion = Criterion { basis: Arc::new(basis), penalty: None };
+        let Some((root, lambda)) = root else { return Ok(Self { criterion, lambda: None }) };
+        let lambda = match lambda {
+            Some(lambda) => lambda,
+            None => choose_lambda(&criterion, &root, data.sample().with_features(&features)?)?,
+        };
+        criterion.penalty = (lambda > 0.0).then_some((root, lambda));
+        Ok(Self { criterion, lambda: Some(lambda) })
+    }
+
+    /// Least squares with an intercept, weighted if `data` has weights.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn least_squares(data: &Dataset) -> Result<Self, Error> {
+        Self::new(data, &LinearOptions::default())
+    }
+
+    /// [`Penalty::Ridge`] with an intercept.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn ridge(data: &Dataset, lambda: Option<f64>) -> Result<Self, Error> {
+        Self::new(data, &LinearOptions { penalty: Penalty::Ridge { lambda }, ..Default::default() })
+    }
+
+    /// The model's columns.
+    pub fn basis(&self) -> &Basis {
+        &self.criterion.basis
+    }
+
+    /// The λ in use, given or chosen; `None` with no penalty.
+    pub fn lambda(&self) -> Option<f64> {
+        self.lambda
+    }
+
+    /// Fits `sample`, and keeps the factorization for diagnostics and bagging.
+    ///
+    /// # Errors
+    /// If the sample differs in kind from the data of the set-up, or a sum overflows.
+    pub fn solve<'a>(&self, sample: Sample<'a>) -> Result<LinearFit<'a>, Error> {
+        LinearFit::new(self.criterion.clone(), sample)
+    }
+}
+
+impl Learner for Linear {
+    type Model = LinearModel;
+
+    fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<LinearModel, Error> {
+        Ok(self.solve(sample)?.model().clone())
+    }
+
+    fn fit_members(
+        &self,
+        sample: Sample<'_>,
+        resamples: &Resamples,
+        _: Seed,
+    ) -> Result<Vec<LinearModel>, Error> {
+        bagged::members(&self.solve(sample)?, resamples)
+    }
+
+    fn react(&self, sample: Sample<'_>, edits: &[Edit], _: Seed) -> Result<Vec<Reaction>, Error> {
+        reaction::react(self, sample, edits)
+    }
+}
+
+impl Smoother for Linear {
+    fn smooth(&self, sample: Sample<'_>) -> Result<Smooth, Error> {
+        let fit = self.solve(sample)?;
+        Ok(Smooth { fitted: fit.fitted().to_vec(), leverage: fit.leverage().to_vec() })
+    }
+
+    fn bagged(&self, sample: Sample<'_>, resamples: &Resamples) -> Result<BaggedSmooth, Error> {
+        Ok(BaggedLinear::new(&self.solve(sample)?, resamples)?.smooth)
+    }
+
+    fn matrix(&self, sample: Sample<'_>) -> Result<Mat<f64>, Error> {
+        let mut matrix = square_zeros(sample.rows())?;
+        let q = self.solve(sample)?.whiten(sample.features())?;
+        let weighted = Mat::from_fn(q.ncols(), q.nrows(), |k, j| q[(j, k)] * sample.loss_weight(j));
+        add_product(matrix.as_mut(), q.as_ref(), weighted.as_ref(), 1.0);
+        Ok(matrix)
+    }
+}

@@ -1,0 +1,26 @@
+//! Weighted, penalized least squares: the paper's Appendix A.
+//!
+//! A fit passes through [`basis`] (features to columns), [`reduced`] (rows to a triangle) and
+//! [`solution`] (a triangle to coefficients). [`bagged`] reuses one fit for all resamples.
+
+mod bagged;
+mod basis;
+mod fit;
+mod gcv;
+mod learner;
+mod model;
+mod penalty;
+mod powers;
+mod product;
+mod reduced;
+mod scaling;
+mod solution;
+mod span;
+mod triangle;
+
+pub use bagged::BaggedLinear;
+pub use basis::{Basis, MAX_CELLS, MAX_COLUMNS, MAX_RANK};
+pub use fit::LinearFit;
+pub use learner::{Linear, LinearOptions};
+pub use model::LinearModel;
+pub use penalty::Penalty;

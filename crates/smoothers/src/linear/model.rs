@@ -1,0 +1,96 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use estimator::{Error, Features, Model, Predictions};
+use faer::Mat;
+
+use super::basis::Basis;
+use super::product::vectorized;
+use super::scaling::{Rows, Scaling};
+
+/// A fitted linear model.
+///
+/// It predicts from centred columns, so a large offset in a feature costs no digits.
+#[derive(Debug, Clone)]
+pub struct LinearModel {
+    pub(super) basis: Arc<Basis>,
+    pub(super) scaling: Arc<Scaling>,
+    /// The coefficients of the standardized columns, for the standardized target.
+    pub(super) standardized: Vec<f64>,
+}
+
+impl LinearModel {
+    /// The columns that the coefficients belong to.
+    pub fn basis(&self) -> &Basis {
+        &self.basis
+    }
+
+    /// One coefficient for each of [`Basis::names`], in the units of the data.
+    pub fn coefficients(&self) -> Vec<f64> {
+        let mut coefficients = self.unstandardize(&self.standardized, self.scaling.target.scale);
+        if self.basis.has_intercept() {
+            coefficients[0] += self.scaling.target.centre;
+        }
+        coefficients
+    }
+
+    /// The linear part of the map from standardized coefficients, divided by `divisor`.
+    pub(super) fn unstandardize(&self, standardized: &[f64], divisor: f64) -> Vec<f64> {
+        let columns = &self.scaling.columns;
+        let mut raw: Vec<f64> =
+            standardized.iter().zip(columns).map(|(b, c)| b * (c.scale / divisor)).collect();
+        if self.basis.has_intercept() {
+            raw[0] = raw.iter().zip(columns).fold(raw[0], |sum, (b, c)| b.mul_add(-c.centre, sum));
+        }
+        self.basis.unshift(&mut raw);
+        raw
+    }
+
+    /// The standardized prediction at `rows` of the basis's expanded `features`.
+    pub(super) fn evaluate(&self, features: &Features, rows: Range<usize>) -> Vec<f64> {
+        let intercept = if self.basis.has_intercept() { self.standardized[0] } else { 0.0 };
+        let mut sums = vec![intercept; rows.len()];
+        vectorized(
+            #[inline(always)]
+            || {
+                for (term, column) in self.basis.terms().iter().zip(features.columns()) {
+                    let cells = sums.iter_mut().zip(&column.values()[rows.clone()]);
+                    if term.first_level.is_some() {
+                        for (sum, &level) in cells {
+                            *sum += term
+                                .column_of(level as usize)
+                                .map_or(0.0, |j| self.standardized[j]);
+                        }
+                    } else {
+                        let j = term.columns.start;
+                        let (slope, standardizer) = (self.standardized[j], self.scaling.columns[j]);
+                        for (sum, &x) in cells {
+                            *sum += slope * standardizer.apply(x);
+                        }
+                    }
+                }
+            },
+        );
+        sums
+    }
+
+    /// The standardized basis at `rows` of the expanded `features`.
+    pub(super) fn columns(&self, features: &Features, rows: Range<usize>) -> Mat<f64> {
+        let mut block = Mat::zeros(rows.len(), self.basis.width());
+        let (first, ones) = (Rows::From(rows.start), vec![1.0; rows.len()]);
+        vectorized(
+            #[inline(always)]
+            || self.scaling.fill(&self.basis, features, first, &ones, &mut block),
+        );
+        block
+    }
+}
+
+impl Model for LinearModel {
+    fn predict(&self, features: &Features) -> Result<Predictions, Error> {
+        let mut predictions = self.evaluate(&*self.basis.expand(features)?, 0..features.rows());
+        let target = self.scaling.target;
+        predictions.iter_mut().for_each(|value| *value = target.undo(*value));
+        Ok(predictions.into())
+    }
+}

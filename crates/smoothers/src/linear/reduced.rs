@@ -1,0 +1,108 @@
+//! A sample's rows, reduced to at most as many as there are columns.
+
+use std::convert::Infallible;
+
+use estimator::{Error, Sample, parallel};
+use faer::{Mat, MatRef, Row};
+
+use super::basis::Basis;
+use super::product::{add_product, product, vectorized};
+use super::scaling::{Rows, Scaling};
+use super::triangle::{BLOCK_ROWS, Triangle};
+
+/// A small least-squares problem with the same solutions as a sample's.
+pub(super) struct Reduced {
+    pub(super) scaling: Scaling,
+    /// The one equation that involves the intercept: its entries for the basis, then the target.
+    pub(super) intercept_row: Option<Row<f64>>,
+    /// The other equations: a column for each slope, then the target. Triangular if it is square.
+    pub(super) body: Mat<f64>,
+    /// The length of each slope's column before centring, against which its rank is judged.
+    pub(super) uncentred_norms: Vec<f64>,
+}
+
+impl Reduced {
+    /// `sample` has the basis's expanded features.
+    pub(super) fn new(basis: &Basis, sample: Sample<'_>) -> Result<Self, Error> {
+        let weights = sample.loss_weights();
+        let scaling = Scaling::new(basis, sample, &weights);
+        let present: Vec<usize> = (0..weights.len()).filter(|&row| weights[row] > 0.0).collect();
+        let width = basis.width() + 1;
+        let fill = |rows: &[usize], block: &mut Mat<f64>| {
+            block.resize_with(rows.len(), width, |_, _| 0.0);
+            vectorized(
+                #[inline(always)]
+                || {
+                    let roots: Vec<f64> = rows.iter().map(|&row| weights[row].sqrt()).collect();
+                    let rows = Rows::of(rows);
+                    scaling.fill(basis, sample.features(), rows, &roots, block);
+                    let target = block.col_as_slice_mut(width - 1);
+                    rows.standardize(sample.target(), scaling.target, &roots, target);
+                },
+            );
+        };
+
+        let (intercept_row, body) = if present.len() < basis.width() {
+            let mut all = Mat::new();
+            fill(&present, &mut all);
+            if basis.has_intercept() { project_out_first(all.as_ref()) } else { (None, all) }
+        } else {
+            let triangle = triangle_of(&present, width, fill);
+            let first = basis.first_slope();
+            let intercept_row = basis.has_intercept().then(|| triangle.row(0).to_owned());
+            (intercept_row, triangle.get(first.., first..).to_owned())
+        };
+        if !body.is_all_finite() {
+            return Err(Error::Overflow { what: "a weighted sum of squares" });
+        }
+
+        let uncentred_norm = |slope: usize| {
+            let column = scaling.columns[basis.first_slope() + slope];
+            let along_intercept = intercept_row
+                .as_ref()
+                .map_or(0.0, |row| row[1 + slope] + row[0] * (column.centre * column.scale));
+            body.col(slope).norm_l2().hypot(along_intercept)
+        };
+        let uncentred_norms = (0..body.ncols() - 1).map(uncentred_norm).collect();
+        Ok(Self { scaling, intercept_row, body, uncentred_norms })
+    }
+
+    pub(super) fn slopes(&self) -> usize {
+        self.uncentred_norms.len()
+    }
+}
+
+/// Reduces fixed chunks of rows in parallel, and joins their triangles in order.
+fn triangle_of(
+    rows: &[usize],
+    width: usize,
+    fill: impl Fn(&[usize], &mut Mat<f64>) + Sync,
+) -> Mat<f64> {
+    let chunk_rows = BLOCK_ROWS * (width / 16).max(16);
+    let chunks: Vec<&[usize]> = rows.chunks(chunk_rows).collect();
+    let reduce_chunk = |chunk: usize| {
+        let (mut triangle, mut block) = (Triangle::new(width), Mat::new());
+        for rows in chunks[chunk].chunks(BLOCK_ROWS) {
+            fill(rows, &mut block);
+            triangle.absorb(&mut block);
+        }
+        Ok::<_, Infallible>(triangle)
+    };
+    let mut joined: Option<Triangle> = None;
+    let cost = chunk_rows.min(rows.len()) * width * width / 8;
+    let Ok(()) =
+        parallel::try_for_each(chunks.len(), cost, reduce_chunk, |next| match &mut joined {
+            Some(joined) => joined.absorb(&mut next.into_matrix()),
+            None => joined = Some(next),
+        });
+    joined.unwrap_or_else(|| Triangle::new(width)).into_matrix()
+}
+
+/// Splits the rows into their component along the first column, and the rest.
+fn project_out_first(all: MatRef<'_, f64>) -> (Option<Row<f64>>, Mat<f64>) {
+    let unit = all.subcols(0, 1) / all.col(0).norm_l2();
+    let along = product(unit.transpose(), all);
+    let mut rest = all.get(.., 1..).to_owned();
+    add_product(rest.as_mut(), unit.as_ref(), along.get(.., 1..), -1.0);
+    (Some(along.row(0).to_owned()), rest)
+}
