@@ -1,0 +1,70 @@
+//! The rule for ties: of the candidates within a tolerance of the best, the first wins.
+
+/// Quantities that differ by less than this share of their scale are tied. Without it, rounding
+/// would choose among splits that part the rows alike, as most do in a small node.
+pub(crate) const TOLERANCE: f64 = 1e-10;
+
+/// The winner among the candidates offered so far.
+#[derive(Debug)]
+pub(crate) struct Best<T> {
+    gain: f64,
+    tolerance: f64,
+    /// Candidates that beat all before them and may still win. No other can.
+    records: Vec<(f64, T)>,
+}
+
+impl<T> Best<T> {
+    /// Starts a contest in a node of this impurity.
+    pub(crate) fn new(impurity: f64) -> Self {
+        Self { gain: f64::NEG_INFINITY, tolerance: TOLERANCE * impurity, records: Vec::new() }
+    }
+
+    /// The largest gain offered.
+    pub(crate) fn gain(&self) -> f64 {
+        self.gain
+    }
+
+    #[inline]
+    pub(crate) fn offer(&mut self, gain: f64, candidate: impl FnOnce() -> T) {
+        if gain > self.gain {
+            if gain - self.tolerance > self.gain {
+                self.records.clear();
+            }
+            self.gain = gain;
+            self.records.push((gain, candidate()));
+        }
+    }
+
+    pub(crate) fn winner(self) -> Option<T> {
+        let tied = self.gain - self.tolerance;
+        self.records.into_iter().find(|(gain, _)| *gain >= tied).map(|(_, candidate)| candidate)
+    }
+}
+
+/// Sorts the indices of `keys` by key, and by index within each run of keys that lie at most
+/// `tolerance` apart.
+pub(crate) fn sort_with_ties(indices: &mut [usize], keys: &[f64], tolerance: f64) {
+    indices.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
+    indices.chunk_by_mut(|&a, &b| keys[b] - keys[a] <= tolerance).for_each(<[_]>::sort_unstable);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_candidate_close_to_the_best_wins() {
+        let mut best = Best::new(1.0);
+        for (index, excess) in [0.0, 0.7, 0.6, 1.4, -5.0].into_iter().enumerate() {
+            best.offer(0.5 + excess * TOLERANCE, || index);
+        }
+        assert_eq!(best.winner(), Some(1));
+    }
+
+    #[test]
+    fn rounding_does_not_order_equal_keys() {
+        let mut indices = [0, 1, 2];
+        sort_with_ties(&mut indices, &[0.1 + 0.2, 0.3, 0.0], TOLERANCE);
+        assert_eq!(indices, [2, 0, 1]);
+    }
+}

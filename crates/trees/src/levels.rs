@@ -1,0 +1,164 @@
+//! Splits of a factor: which of the levels in a node go together.
+
+use crate::best::{Best, TOLERANCE, sort_with_ties};
+use crate::gini::{Gini, unlike_pairs};
+use crate::node::{Entry, Node};
+use crate::scan::{Criterion, Mass, Scanner, admissible_cuts};
+use crate::split::Rule;
+use crate::squares::Squares;
+
+/// With three classes or more, every grouping is tried up to this many levels.
+const MAX_EXHAUSTIVE_LEVELS: usize = 10;
+/// With more levels, they are ordered by the share of each of this many heaviest classes.
+const MAX_ORDERINGS: usize = 8;
+
+/// A level that is present in a node.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Level<'a> {
+    pub(crate) code: u32,
+    pub(crate) count: f64,
+    rows: &'a [Entry],
+}
+
+/// The levels of a factor in `node`, by increasing code.
+pub(crate) fn levels<'a>(node: &'a Node<'_>, feature: usize) -> Vec<Level<'a>> {
+    let level = |rows: &'a [Entry]| Level {
+        code: node.value(feature, rows[0]) as u32,
+        count: rows.iter().map(|entry| node.rows[entry.position()].count).sum(),
+        rows,
+    };
+    node.order(feature).chunk_by(|_, next| !next.starts_run()).map(level).collect()
+}
+
+/// `squares` with one mass per level in place of one per row.
+pub(crate) fn pool(squares: &Squares, levels: &[Level<'_>]) -> Squares {
+    let mass = |level: &Level<'_>| {
+        let mut add = squares.accumulator();
+        level.rows.iter().fold(Mass::default(), |_, entry| add(entry.position()))
+    };
+    Squares { masses: levels.iter().map(mass).collect(), ..*squares }
+}
+
+/// Two groups of levels: the first `cut` of `order`, which holds indices of levels, and the rest.
+#[derive(Debug)]
+pub(crate) struct Grouping {
+    pub(crate) gain: f64,
+    order: Vec<usize>,
+    cut: usize,
+}
+
+impl Grouping {
+    /// Lists the group with the smaller count, so that a level which the node never saw joins the
+    /// larger. If the counts tie, it joins the node's first level.
+    pub(crate) fn rule(&self, levels: &[Level<'_>]) -> Rule {
+        let (mut listed, mut other) = self.order.split_at(self.cut);
+        if listed.contains(&0) {
+            (listed, other) = (other, listed);
+        }
+        let count = |group: &[usize]| group.iter().map(|&level| levels[level].count).sum::<f64>();
+        if count(other) < count(listed) * (1.0 - TOLERANCE) {
+            listed = other;
+        }
+        Rule::Among(listed.iter().map(|&level| levels[level].code).collect())
+    }
+}
+
+/// The best cut of the levels in order of their means. Unless `min_count` rules it out, this is the
+/// best of all groupings (Fisher, 1958).
+pub(crate) fn group_by_mean(
+    scanner: &mut Scanner,
+    pooled: &Squares,
+    levels: &[Level<'_>],
+    min_count: f64,
+) -> Option<Grouping> {
+    let means: Vec<f64> = pooled.masses.iter().map(|mass| mass.sum / mass.weight).collect();
+    let mut order: Vec<usize> = (0..levels.len()).collect();
+    sort_with_ties(&mut order, &means, TOLERANCE * (pooled.impurity / pooled.weight).sqrt());
+    let entries: Vec<Entry> = order.iter().map(|&level| Entry::new(level, true)).collect();
+    let cuts = admissible_cuts(order.iter().map(|&level| levels[level].count), min_count);
+    let mut best = Best::new(pooled.impurity);
+    scanner.offer_cuts(pooled, &entries, cuts, &mut best, |cut| cut);
+    Some(Grouping { gain: best.gain(), order, cut: best.winner()? })
+}
+
+/// A grouping for three classes or more, where no single order need hold the best one.
+pub(crate) fn group_by_classes(
+    scanner: &mut Scanner,
+    gini: &Gini,
+    levels: &[Level<'_>],
+    min_count: f64,
+) -> Option<Grouping> {
+    if levels.len() <= MAX_EXHAUSTIVE_LEVELS {
+        return best_of_all(gini, levels, min_count);
+    }
+    let lightness: Vec<f64> = gini.probabilities().map(|(_, share)| -share).collect();
+    let mut classes: Vec<usize> = (0..lightness.len()).collect();
+    sort_with_ties(&mut classes, &lightness, TOLERANCE);
+    let mut best = Best::new(gini.impurity);
+    for &class in classes.iter().take(MAX_ORDERINGS) {
+        if let Some(grouping) = group_by_share(scanner, gini, levels, class, min_count) {
+            best.offer(grouping.gain, || grouping);
+        }
+    }
+    best.winner()
+}
+
+/// The best cut of the levels in order of their share of one class.
+fn group_by_share(
+    scanner: &mut Scanner,
+    gini: &Gini,
+    levels: &[Level<'_>],
+    class: usize,
+    min_count: f64,
+) -> Option<Grouping> {
+    let share = |level: &Level<'_>| {
+        let mut total = Mass::default();
+        for (weight, own) in level.rows.iter().map(|entry| gini.rows[entry.position()]) {
+            total += Mass { weight, sum: weight * f64::from(own == class) };
+        }
+        total.sum / total.weight
+    };
+    let mut order: Vec<usize> = (0..levels.len()).collect();
+    sort_with_ties(&mut order, &levels.iter().map(share).collect::<Vec<_>>(), TOLERANCE);
+    let (mut entries, mut starts) = (Vec::with_capacity(gini.rows.len()), Vec::new());
+    for &level in &order {
+        starts.push(entries.len());
+        entries.extend_from_slice(levels[level].rows);
+    }
+    let cuts = admissible_cuts(order.iter().map(|&level| levels[level].count), min_count);
+    let cuts = starts[cuts.start]..starts[cuts.last()?] + 1;
+    let mut best = Best::new(gini.impurity);
+    scanner.offer_cuts(gini, &entries, cuts, &mut best, |cut| cut);
+    let (gain, cut) = (best.gain(), best.winner()?);
+    Some(Grouping { gain, order, cut: starts.partition_point(|&start| start < cut) })
+}
+
+/// Tries every subset of the levels, each built from a smaller one and a single level.
+fn best_of_all(gini: &Gini, levels: &[Level<'_>], min_count: f64) -> Option<Grouping> {
+    let (classes, subsets) = (gini.classes.len(), 1_usize << levels.len());
+    let (mut weights, mut counts) = (vec![0.0; subsets * classes], vec![0.0; subsets]);
+    for (index, level) in levels.iter().enumerate() {
+        let alone = 1 << index;
+        for (weight, class) in level.rows.iter().map(|entry| gini.rows[entry.position()]) {
+            weights[class * subsets + alone] += weight;
+        }
+        counts[alone] = level.count;
+        for sums in weights.chunks_exact_mut(subsets).chain([counts.as_mut_slice()]) {
+            let (smaller, larger) = sums.split_at_mut(alone);
+            let own = larger[0];
+            larger.iter_mut().zip(&*smaller).for_each(|(sum, others)| *sum = own + others);
+        }
+    }
+    let mass = |subset: usize| unlike_pairs(weights.chunks_exact(subsets).map(|sums| sums[subset]));
+    let mut best = Best::new(gini.impurity);
+    for (subset, rest) in (1..subsets / 2).map(|subset| (subset, subsets - 1 - subset)) {
+        if counts[subset].min(counts[rest]) >= min_count {
+            let (left, right) = (mass(subset), mass(rest));
+            best.offer(gini.scaled_gain(left, right) / (left.weight * right.weight), || subset);
+        }
+    }
+    let (gain, subset) = (best.gain(), best.winner()?);
+    let mut order: Vec<usize> = (0..levels.len()).collect();
+    order.sort_by_key(|level| subset >> level & 1 == 0);
+    Some(Grouping { gain, order, cut: subset.count_ones() as usize })
+}

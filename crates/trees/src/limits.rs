@@ -1,0 +1,51 @@
+//! What a node may do: whether it splits, how small its children may be, which features it tries.
+
+use estimator::Seed;
+use rand::seq::SliceRandom;
+
+use crate::best::TOLERANCE;
+
+/// A tree's options, with the defaults filled in.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Limits {
+    pub(crate) max_depth: usize,
+    pub(crate) min_leaf: usize,
+    pub(crate) features_per_split: usize,
+}
+
+impl Limits {
+    /// The smallest count of a leaf, less what summing fractions may lose.
+    pub(crate) fn min_count(&self) -> f64 {
+        self.min_leaf as f64 * (1.0 - TOLERANCE)
+    }
+
+    /// Whether a node has the depth and the count to be split.
+    pub(crate) fn allow_split(&self, depth: usize, count: f64) -> bool {
+        depth < self.max_depth && count >= 2.0 * self.min_count()
+    }
+
+    /// Hands `search` one set of features after another, each in increasing order, until it finds
+    /// a split. Sets after the first keep features that are constant in a node from ending it.
+    pub(crate) fn try_features<T>(
+        &self,
+        features: usize,
+        seed: Seed,
+        mut search: impl FnMut(&[usize]) -> Option<T>,
+    ) -> Option<T> {
+        let mut all: Vec<usize> = (0..features).collect();
+        if self.features_per_split >= features {
+            return search(&all);
+        }
+        let mut rng = seed.rng();
+        let mut untried = all.as_mut_slice();
+        while !untried.is_empty() {
+            let (drawn, rest) = untried.partial_shuffle(&mut rng, self.features_per_split);
+            drawn.sort_unstable();
+            if let Some(found) = search(drawn) {
+                return Some(found);
+            }
+            untried = rest;
+        }
+        None
+    }
+}

@@ -1,0 +1,168 @@
+//! A fitted tree: how it is grown from the root, and how it predicts.
+
+use estimator::{Error, Features, Model, Predictions, Sample, Schema};
+
+use crate::gini::Gini;
+use crate::node::Node;
+use crate::scan::Scanner;
+use crate::split::{LevelSet, Rule, Side, Split};
+use crate::splitter::{split_classes, split_numbers};
+use crate::squares::Mean;
+
+/// Marks a link as the index of a leaf, not of a fork.
+const LEAF: u32 = 1 << 31;
+/// In place of the index of a set of levels, for a fork on a number.
+const NUMERIC: u32 = u32::MAX;
+/// So many rows descend side by side, which hides the wait for each fork.
+const BLOCK_ROWS: usize = 256;
+
+/// A fitted [`Tree`](crate::Tree).
+///
+/// It predicts the weighted mean of a row's leaf or, for classes, each class's share of the leaf's
+/// weight. A level that a fork never saw goes to the child with the larger count.
+#[derive(Debug, Clone)]
+pub struct TreeModel {
+    schema: Schema,
+    /// The root comes first, unless it is a leaf.
+    forks: Vec<Fork>,
+    level_sets: Vec<LevelSet>,
+    leaves: Leaves,
+    depth: usize,
+}
+
+/// A [`Split`] and its children in 24 bytes.
+#[derive(Debug, Clone, Copy)]
+struct Fork {
+    threshold: f64,
+    feature: u32,
+    level_set: u32,
+    children: [u32; 2],
+}
+
+#[derive(Debug, Clone)]
+enum Leaves {
+    Means(Vec<f64>),
+    /// Leaf `i` holds the classes of `shares[bounds[i]..bounds[i + 1]]`, often a single one.
+    Classes {
+        classes: usize,
+        bounds: Vec<usize>,
+        shares: Vec<(usize, f64)>,
+    },
+}
+
+impl TreeModel {
+    /// Grows the tree of `sample` from its `root`, depth first.
+    pub(crate) fn grow(sample: Sample<'_>, root: Node<'_>) -> Self {
+        let leaves = match sample.classes() {
+            None => Leaves::Means(Vec::new()),
+            Some(classes) => Leaves::Classes { classes, bounds: vec![0], shares: Vec::new() },
+        };
+        let find_split = if sample.classes().is_some() { split_classes } else { split_numbers };
+        let schema = sample.features().schema();
+        let mut tree = Self { schema, forks: Vec::new(), level_sets: Vec::new(), leaves, depth: 0 };
+        let mut scanner = Scanner::default();
+        let mut pending = vec![(root, None::<(usize, Side)>)];
+        while let Some((node, parent)) = pending.pop() {
+            let link = match find_split(&mut scanner, &node) {
+                Some(split) => {
+                    for side in [Side::Right, Side::Left] {
+                        pending.push((node.child(&split, side), Some((tree.forks.len(), side))));
+                    }
+                    tree.add_fork(split)
+                }
+                None => tree.add_leaf(&node),
+            };
+            if let Some((fork, side)) = parent {
+                tree.forks[fork].children[side as usize] = link;
+            }
+        }
+        tree.forks.shrink_to_fit();
+        tree
+    }
+
+    fn add_fork(&mut self, Split { feature, rule }: Split) -> u32 {
+        let (threshold, level_set) = match rule {
+            Rule::AtMost(threshold) => (threshold, NUMERIC),
+            Rule::Among(levels) => {
+                self.level_sets.push(levels);
+                (0.0, self.level_sets.len() as u32 - 1)
+            }
+        };
+        self.forks.push(Fork { threshold, feature: feature as u32, level_set, children: [0; 2] });
+        self.forks.len() as u32 - 1
+    }
+
+    fn add_leaf(&mut self, node: &Node<'_>) -> u32 {
+        let link = LEAF | self.leaves() as u32;
+        self.depth = self.depth.max(node.depth);
+        match &mut self.leaves {
+            Leaves::Means(means) => means.push(Mean::of(&node.rows).value()),
+            Leaves::Classes { bounds, shares, .. } => {
+                shares.extend(Gini::new(&node.rows).probabilities());
+                bounds.push(shares.len());
+            }
+        }
+        link
+    }
+
+    /// The number of leaves. It understates the degrees of freedom, as the splits were chosen too.
+    pub fn leaves(&self) -> usize {
+        match &self.leaves {
+            Leaves::Means(means) => means.len(),
+            Leaves::Classes { bounds, .. } => bounds.len() - 1,
+        }
+    }
+
+    /// The number of splits on the longest path from the root to a leaf.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// The index of the leaf that each row falls in.
+    pub(crate) fn locate(&self, features: &Features) -> Vec<u32> {
+        let mut links = vec![0; features.rows()];
+        if self.forks.is_empty() {
+            return links;
+        }
+        let columns: Vec<&[f64]> = features.columns().iter().map(|c| c.values()).collect();
+        for (block, links) in links.chunks_mut(BLOCK_ROWS).enumerate() {
+            let mut descending: [u8; BLOCK_ROWS] = std::array::from_fn(|row| row as u8);
+            let mut remaining = links.len();
+            while remaining > 0 {
+                for slot in 0..std::mem::take(&mut remaining) {
+                    let row = usize::from(descending[slot]);
+                    let fork = &self.forks[links[row] as usize];
+                    let value = columns[fork.feature as usize][block * BLOCK_ROWS + row];
+                    let goes_right = match self.level_sets.get(fork.level_set as usize) {
+                        Some(levels) => !levels.contains(value as u32),
+                        None => value > fork.threshold,
+                    };
+                    links[row] = fork.children[usize::from(goes_right)];
+                    descending[remaining] = row as u8;
+                    remaining += usize::from(links[row] < LEAF);
+                }
+            }
+            links.iter_mut().for_each(|link| *link -= LEAF);
+        }
+        links
+    }
+}
+
+impl Model for TreeModel {
+    fn predict(&self, features: &Features) -> Result<Predictions, Error> {
+        self.schema.check(features)?;
+        let reached = self.locate(features).into_iter().map(|leaf| leaf as usize);
+        match &self.leaves {
+            Leaves::Means(means) => Ok(reached.map(|leaf| means[leaf]).collect::<Vec<_>>().into()),
+            Leaves::Classes { classes, bounds, shares } => {
+                let mut probabilities = vec![0.0; features.rows() * classes];
+                for (row, leaf) in probabilities.chunks_exact_mut(*classes).zip(reached) {
+                    for &(class, share) in &shares[bounds[leaf]..bounds[leaf + 1]] {
+                        row[class] = share;
+                    }
+                }
+                Predictions::new(*classes, probabilities)
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The search for a node's best split.
+
+use std::ops::Range;
+
+use crate::best::Best;
+use crate::gini::Gini;
+use crate::levels::{Grouping, Level, group_by_classes, group_by_mean, levels, pool};
+use crate::node::{Entry, Node};
+use crate::scan::{Criterion, Scanner, admissible_cuts};
+use crate::split::{Rule, Split};
+use crate::squares::Squares;
+
+/// A split of one feature. Only the winning cut has its threshold looked up.
+enum Candidate {
+    Cut(usize),
+    Levels(Box<Rule>),
+}
+
+/// The split that lowers the sum of squares most, or `None` for a leaf.
+pub(crate) fn split_numbers(scanner: &mut Scanner, node: &Node<'_>) -> Option<Split> {
+    if !node.may_split() {
+        return None;
+    }
+    split_squares(scanner, node, &Squares::new(&node.rows, |row| row.response).0)
+}
+
+/// The split that lowers Gini's impurity most, or `None` for a leaf.
+pub(crate) fn split_classes(scanner: &mut Scanner, node: &Node<'_>) -> Option<Split> {
+    if !node.may_split() {
+        return None;
+    }
+    let responses = || node.rows.iter().map(|row| row.response);
+    let (low, high) = (responses().reduce(f64::min)?, responses().reduce(f64::max)?);
+    if responses().all(|class| (class == low) | (class == high)) {
+        // For two classes, the impurity is the sum of squares of an indicator.
+        let (squares, _) = Squares::new(&node.rows, |row| f64::from(row.response == high));
+        return split_squares(scanner, node, &squares);
+    }
+    let gini = Gini::new(&node.rows);
+    search(scanner, node, &gini, gini.impurity, |scanner, levels| {
+        group_by_classes(scanner, &gini, levels, node.limits.min_count())
+    })
+}
+
+fn split_squares(scanner: &mut Scanner, node: &Node<'_>, squares: &Squares) -> Option<Split> {
+    search(scanner, node, squares, squares.impurity, |scanner, levels| {
+        group_by_mean(scanner, &pool(squares, levels), levels, node.limits.min_count())
+    })
+}
+
+fn search(
+    scanner: &mut Scanner,
+    node: &Node<'_>,
+    criterion: &impl Criterion,
+    impurity: f64,
+    group: impl Fn(&mut Scanner, &[Level<'_>]) -> Option<Grouping>,
+) -> Option<Split> {
+    node.limits.try_features(node.columns.len(), node.seed, |features| {
+        let mut best = Best::new(impurity);
+        for &feature in features {
+            if node.columns[feature].levels().is_none() {
+                let order = node.order(feature);
+                let (cuts, candidate) =
+                    (cuts_to_try(node, order), |cut| (feature, Candidate::Cut(cut)));
+                scanner.offer_cuts(criterion, order, cuts, &mut best, candidate);
+                continue;
+            }
+            let levels = levels(node, feature);
+            if let Some(grouping) = group(scanner, &levels) {
+                let rule = || Box::new(grouping.rule(&levels));
+                best.offer(grouping.gain, || (feature, Candidate::Levels(rule())));
+            }
+        }
+        let (feature, candidate) = best.winner()?;
+        let value = |place: usize| node.value(feature, node.order(feature)[place]);
+        let rule = match candidate {
+            Candidate::Cut(cut) => Rule::between(value(cut - 1), value(cut)),
+            Candidate::Levels(rule) => *rule,
+        };
+        Some(Split { feature, rule })
+    })
+}
+
+/// The admissible cuts of `order`, less those at either end that fall within a run of equal values.
+pub(crate) fn cuts_to_try(node: &Node<'_>, order: &[Entry]) -> Range<usize> {
+    let counts = order.iter().map(|entry| node.rows[entry.position()].count);
+    let mut cuts = admissible_cuts(counts, node.limits.min_count());
+    let Some(first) = cuts.find(|&cut| order[cut].starts_run()) else { return 0..0 };
+    first..cuts.rfind(|&cut| order[cut].starts_run()).unwrap_or(first) + 1
+}

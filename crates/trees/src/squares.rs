@@ -1,0 +1,85 @@
+//! The weighted sum of squares: the impurity of regression, and of two classes.
+
+use crate::node::{Row, unit_scale, weight_scaler};
+use crate::scan::{Criterion, Mass};
+
+/// A weighted mean in two parts, which keep the digits that a huge offset would take.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Mean {
+    /// The parts are in units of the responses times this.
+    scale: f64,
+    rough: f64,
+    correction: f64,
+    /// The sum of the rescaled weights.
+    weight: f64,
+}
+
+impl Mean {
+    pub(crate) fn of(rows: &[Row]) -> Self {
+        Self::weighted(rows, &weight_scaler(rows), &|row| row.response)
+    }
+
+    fn weighted(
+        rows: &[Row],
+        weight_of: &impl Fn(&Row) -> f64,
+        response: &impl Fn(&Row) -> f64,
+    ) -> Self {
+        let scale = unit_scale(rows.iter().map(response));
+        let weight = rows.iter().map(weight_of).sum();
+        let mean_from = |origin: f64| {
+            let term = |row| weight_of(row) * (response(row) * scale - origin);
+            rows.iter().map(term).sum::<f64>() / weight
+        };
+        let rough = mean_from(0.0);
+        Self { scale, rough, correction: mean_from(rough), weight }
+    }
+
+    pub(crate) fn value(self) -> f64 {
+        (self.rough + self.correction) / self.scale
+    }
+
+    /// How far `response` lies above the mean, in the rescaled units.
+    pub(crate) fn residual(self, response: f64) -> f64 {
+        response * self.scale - self.rough - self.correction
+    }
+}
+
+/// Rows, or levels, as weights and weighted residuals.
+#[derive(Debug, Clone)]
+pub(crate) struct Squares {
+    pub(crate) masses: Vec<Mass>,
+    pub(crate) weight: f64,
+    pub(crate) impurity: f64,
+}
+
+impl Squares {
+    /// Centers and rescales the node's own rows, so that an outlier elsewhere costs no digit.
+    pub(crate) fn new(rows: &[Row], response: impl Fn(&Row) -> f64) -> (Self, Mean) {
+        let weight_of = weight_scaler(rows);
+        let mean = Mean::weighted(rows, &weight_of, &response);
+        let mut impurity = 0.0;
+        let mass = |row| {
+            let (weight, residual) = (weight_of(row), mean.residual(response(row)));
+            impurity += weight * residual * residual;
+            Mass { weight, sum: weight * residual }
+        };
+        let masses = rows.iter().map(mass).collect();
+        (Self { masses, weight: mean.weight, impurity }, mean)
+    }
+}
+
+impl Criterion for Squares {
+    #[inline]
+    fn accumulator(&self) -> impl FnMut(usize) -> Mass {
+        let (masses, mut total) = (self.masses.as_slice(), Mass::default());
+        move |position| {
+            total += masses[position];
+            total
+        }
+    }
+
+    #[inline]
+    fn scaled_gain(&self, left: Mass, right: Mass) -> f64 {
+        (left.sum * right.weight - right.sum * left.weight).powi(2) * self.weight.recip()
+    }
+}

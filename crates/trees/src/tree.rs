@@ -1,0 +1,73 @@
+//! The learner and its options.
+
+use estimator::{Dataset, Error, Learner, Sample, Seed, parallel};
+
+use crate::limits::Limits;
+use crate::model::TreeModel;
+use crate::node::Node;
+
+/// How far a [`Tree`] grows, and which features a split may use.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct TreeOptions {
+    /// The most splits on a path from the root; 0 gives a single leaf. No limit by default.
+    pub max_depth: Option<usize>,
+    /// The fewest rows in a leaf, by their counts and not their weights. By default 5 in
+    /// regression and 1 for classes.
+    pub min_leaf: Option<usize>,
+    /// How many features each split chooses among, drawn at random as in a random forest. If none
+    /// of them can split the node, as many more are drawn. All features by default.
+    pub features_per_split: Option<usize>,
+}
+
+/// A regression or classification tree (Breiman, Friedman, Olshen and Stone, 1984), unpruned.
+///
+/// Each split lowers the weighted sum of squares, or Gini's impurity, as far as it can. A number is
+/// cut midway between neighboring present values, and a factor's levels are put in two groups.
+/// Splits within 1e-10 of the node's impurity are tied: the first feature wins, then the lowest cut.
+///
+/// Each column is sorted once, for all fits. A fit then costs O(rows × features × depth).
+#[derive(Debug, Clone, Copy)]
+pub struct Tree {
+    limits: Limits,
+}
+
+impl Tree {
+    /// Sets up a tree for `data`: a classifier if its target is categorical.
+    ///
+    /// # Errors
+    /// If `min_leaf` is 0, or `features_per_split` is 0 or exceeds the number of features.
+    pub fn new(data: &Dataset, options: TreeOptions) -> Result<Self, Error> {
+        let columns = data.features().columns();
+        let default_leaf = if data.target().levels().is_some() { 1 } else { 5 };
+        let min_leaf = options.min_leaf.unwrap_or(default_leaf);
+        if min_leaf == 0 {
+            let requirement = "at least 1".to_owned();
+            return Err(Error::InvalidOption { name: "the size of a leaf", requirement });
+        }
+        if options.features_per_split.is_some_and(|drawn| !(1..=columns.len()).contains(&drawn)) {
+            let requirement = format!("from 1 to the number of features, {}", columns.len());
+            return Err(Error::InvalidOption { name: "the features per split", requirement });
+        }
+        // Otherwise the members of a bag would all wait for one thread to sort each column.
+        parallel::map(columns.iter().collect(), 20 * data.rows(), |column| column.order().len());
+        let limits = Limits {
+            max_depth: options.max_depth.unwrap_or(usize::MAX),
+            min_leaf,
+            features_per_split: options.features_per_split.unwrap_or(usize::MAX),
+        };
+        Ok(Self { limits })
+    }
+
+    /// The fewest rows in a leaf: the option, or its default for this target.
+    pub fn min_leaf(&self) -> usize {
+        self.limits.min_leaf
+    }
+}
+
+impl Learner for Tree {
+    type Model = TreeModel;
+
+    fn fit(&self, sample: Sample<'_>, seed: Seed) -> Result<TreeModel, Error> {
+        Ok(TreeModel::grow(sample, Node::root(sample, &self.limits, seed)?))
+    }
+}
