@@ -19,16 +19,21 @@
 //! # Ok::<(), smoothers::Error>(())
 //! ```
 
+mod curve;
+mod kernel;
 mod linear;
 mod reaction;
 mod smoother;
+mod spline;
 mod tuning;
 
 pub use estimator::{self, Dataset, Error};
 pub use faer;
+pub use kernel::{Kernel, KernelModel};
 pub use linear::{
     BaggedLinear, Basis, Linear, LinearFit, LinearModel, LinearOptions, MAX_CELLS, MAX_COLUMNS,
     MAX_RANK, Penalty,
 };
 pub use resample::{self, Plan};
 pub use smoother::{BaggedSmooth, MAX_MATRIX_ROWS, Smooth, Smoother};
+pub use spline::{Spline, SplineModel};

@@ -1,0 +1,196 @@
+//! The filter for many resamples at once, one in each vector lane.
+//!
+//! A first pass notes each sweep's state where it enters a block of points. The blocks can then be
+//! solved apart, on any thread and in cache.
+
+use std::ops::Range;
+
+use estimator::parallel;
+
+use super::filter::{State, Stiffness};
+use crate::curve::{Block, Member, Points};
+
+/// Two or more vectors on any processor, so that one's divisions overlap another's.
+const LANES: usize = 16;
+const BLOCK_POINTS: usize = 256;
+/// Nanoseconds for one sweep to pass one point in every lane, roughly.
+const SWEEP_COST: usize = 30;
+
+type Lanes = [f64; LANES];
+
+/// A [`State`] for each lane, stored field by field.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct States([Lanes; 5]);
+
+impl States {
+    #[inline(always)]
+    fn get(&self, lane: usize) -> State {
+        let [weight, lag, mean, slope_weight, slope_pull] = &self.0;
+        State {
+            weight: weight[lane],
+            lag: lag[lane],
+            mean: mean[lane],
+            slope_weight: slope_weight[lane],
+            slope_pull: slope_pull[lane],
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, state: State) {
+        let [weight, lag, mean, slope_weight, slope_pull] = &mut self.0;
+        (weight[lane], lag[lane], mean[lane]) = (state.weight, state.lag, state.mean);
+        (slope_weight[lane], slope_pull[lane]) = (state.slope_weight, state.slope_pull);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Forward,
+    Backward,
+}
+
+/// The points and the penalty, which all members share.
+#[derive(Clone, Copy)]
+pub(super) struct Sweeps<'a> {
+    pub(super) points: &'a Points,
+    pub(super) stiffness: Stiffness,
+}
+
+impl Sweeps<'_> {
+    pub(super) fn runs(self) -> impl DoubleEndedIterator<Item = Range<usize>> + ExactSizeIterator {
+        let len = self.points.len();
+        (0..len).step_by(BLOCK_POINTS).map(move |first| first..len.min(first + BLOCK_POINTS))
+    }
+
+    /// Adds `members` to the tally of each of the [`runs`](Self::runs).
+    pub(super) fn tally(self, members: &[Member], blocks: &mut [Block]) {
+        let both_ways = |batch| [(batch, Direction::Forward), (batch, Direction::Backward)];
+        let sweeps = members.chunks(LANES).flat_map(both_ways).collect();
+        let cost = SWEEP_COST * self.points.len().saturating_sub(BLOCK_POINTS);
+        let entries = parallel::map(sweeps, cost, |(batch, way)| self.entry_states(batch, way));
+
+        let cost = 4 * SWEEP_COST * BLOCK_POINTS * members.len().div_ceil(LANES);
+        parallel::map(blocks.iter_mut().enumerate().collect(), cost, |(index, block)| {
+            let mut work = Workspace::new(block.points.len());
+            for (batch, entries) in members.chunks(LANES).zip(entries.chunks(2)) {
+                load_counts(batch, &block.points, &mut work.counts);
+                self.solve(block.points.clone(), entries[0][index], entries[1][index], &mut work);
+                work.add_to(block, batch);
+            }
+        });
+    }
+
+    /// The state in which a sweep reaches each block.
+    fn entry_states(self, batch: &[Member], direction: Direction) -> Vec<States> {
+        let mut runs: Vec<_> = self.runs().collect();
+        if direction == Direction::Backward {
+            runs.reverse();
+        }
+        let mut counts = vec![[0.0; LANES]; BLOCK_POINTS];
+        let mut states = States::default();
+        let mut entries = vec![states];
+        for run in &runs[..runs.len() - 1] {
+            load_counts(batch, run, &mut counts);
+            self.sweep(run.clone(), direction, &counts, &mut states, &mut []);
+            entries.push(states);
+        }
+        if direction == Direction::Backward {
+            entries.reverse();
+        }
+        entries
+    }
+
+    /// Carries `states` across `run`. If there is a `trail`, it gets the state at each point.
+    fn sweep(
+        self,
+        run: Range<usize>,
+        direction: Direction,
+        counts: &[Lanes],
+        states: &mut States,
+        trail: &mut [States],
+    ) {
+        let Points { x, y, weight } = self.points;
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                let mut held = *states;
+                for passed in 0..run.len() {
+                    let (index, next_gap) = match direction {
+                        Direction::Forward => (run.start + passed, run.start + passed + 1),
+                        Direction::Backward => (run.end - 1 - passed, run.end - 1 - passed),
+                    };
+                    if let Some(noted) = trail.get_mut(index - run.start) {
+                        *noted = held;
+                    }
+                    let (y, weight, step) =
+                        (y[index], weight[index], self.stiffness.step(x, next_gap));
+                    for (lane, count) in counts[index - run.start].iter().enumerate() {
+                        held.set(lane, held.get(lane).absorb(y, count * weight).advance(step));
+                    }
+                }
+                *states = held;
+            },
+        );
+    }
+
+    fn solve(self, run: Range<usize>, mut behind: States, mut ahead: States, work: &mut Workspace) {
+        self.sweep(run.clone(), Direction::Backward, &work.counts, &mut ahead, &mut work.ahead);
+        let Points { x, y, weight } = self.points;
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for (offset, index) in run.enumerate() {
+                    let (y, weight, step) =
+                        (y[index], weight[index], self.stiffness.step(x, index + 1));
+                    let (counts, ahead) = (work.counts[offset], work.ahead[offset]);
+                    let (mut fitted, mut leverage) = ([0.0; LANES], [0.0; LANES]);
+                    for lane in 0..LANES {
+                        let weight = counts[lane] * weight;
+                        let here = behind.get(lane).absorb(y, weight);
+                        let solution = here.join(ahead.get(lane), weight);
+                        (fitted[lane], leverage[lane]) = (solution.value, solution.leverage);
+                        behind.set(lane, here.advance(step));
+                    }
+                    (work.fitted[offset], work.leverage[offset]) = (fitted, leverage);
+                }
+            },
+        );
+    }
+}
+
+/// Lanes beyond the batch keep what they held, and their results are never read.
+fn load_counts(batch: &[Member], run: &Range<usize>, counts: &mut [Lanes]) {
+    for (lane, member) in (0..LANES).zip(batch) {
+        member.copy_to(run.clone(), counts.iter_mut().map(|lanes| &mut lanes[lane]));
+    }
+}
+
+/// Room for one batch in one block.
+struct Workspace {
+    counts: Vec<Lanes>,
+    ahead: Vec<States>,
+    fitted: Vec<Lanes>,
+    leverage: Vec<Lanes>,
+    by_member: [Vec<f64>; 3],
+}
+
+impl Workspace {
+    fn new(points: usize) -> Self {
+        let lanes = || vec![[0.0; LANES]; points];
+        let (ahead, by_member) = (vec![States::default(); points], Default::default());
+        Self { counts: lanes(), ahead, fitted: lanes(), leverage: lanes(), by_member }
+    }
+
+    fn add_to(&mut self, block: &mut Block, batch: &[Member]) {
+        let by_point = [&self.counts, &self.fitted, &self.leverage];
+        for (by_member, by_point) in self.by_member.iter_mut().zip(by_point) {
+            by_member.clear();
+            for lane in 0..batch.len().min(LANES) {
+                by_member.extend(by_point.iter().map(|lanes| lanes[lane]));
+            }
+        }
+        let [counts, fitted, leverage] = &self.by_member;
+        block.tally.add(counts, fitted, leverage);
+    }
+}

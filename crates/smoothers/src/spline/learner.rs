@@ -1,0 +1,133 @@
+//! The spline as a learner and a smoother.
+
+use estimator::{Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed};
+
+use super::bagged::Sweeps;
+use super::filter::Stiffness;
+use super::model::SplineModel;
+use crate::curve::{Points, Profile, bag_in_waves};
+use crate::reaction;
+use crate::smoother::{BaggedSmooth, Smooth, Smoother};
+use crate::tuning::minimize_on_log_scale;
+
+const METHOD: &str = "a spline";
+/// The most that the range of x may be in units of a typical gap, so that its cube cannot overflow.
+const WIDEST_RANGE: f64 = 1e50;
+/// The 1/λ that stands for λ = 0. It interpolates to rounding error.
+const INTERPOLATING: f64 = 1e80;
+
+/// The natural cubic smoothing spline: the f that minimizes Σ wᵢ (yᵢ - f(xᵢ))² + λ ∫ f″².
+///
+/// Every distinct x is a knot. After one sort, a fit with its leverages costs O(rows), and a bag
+/// O(rows × bags). The curve is straight beyond the rows that are present, and constant if they
+/// share one x.
+///
+/// ```
+/// use smoothers::{Dataset, Plan, Smoother, Spline};
+///
+/// let x: Vec<f64> = (0..50).map(f64::from).collect();
+/// let y: Vec<f64> = x.iter().map(|x| (x / 8.0).sin()).collect();
+/// let data = Dataset::from_columns(&[x], &y)?;
+/// let spline = Spline::new(&data, Some(10.0))?;
+/// let plain = spline.smooth(data.sample())?;
+/// let bagged = spline.bagged(data.sample(), &Plan::default().draw(50)?)?;
+/// assert!(bagged.leverage[0] < plain.leverage[0]);
+/// # Ok::<(), smoothers::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Spline {
+    stiffness: Stiffness,
+    weight_unit: f64,
+    lambda: Option<f64>,
+}
+
+impl Spline {
+    /// Fixes λ, which is in the units of x and of the weights; 0 interpolates. With `None` it is
+    /// chosen from all rows of `data` by generalized cross-validation.
+    ///
+    /// # Errors
+    /// Unless there is one numeric feature and a numeric target, if λ is negative or not finite, or
+    /// if the range of x is more than 1e50 times its median gap.
+    pub fn new(data: &Dataset, lambda: Option<f64>) -> Result<Self, Error> {
+        if lambda.is_some_and(|lambda| !(0.0..f64::INFINITY).contains(&lambda)) {
+            let requirement = "finite and not negative".to_owned();
+            return Err(Error::InvalidOption { name: "lambda", requirement });
+        }
+        let profile = Profile::new(data, METHOD)?;
+        if profile.span / profile.gap_quantile(0.5) > WIDEST_RANGE {
+            let needs = format!("a feature whose range is at most {WIDEST_RANGE:e} median gaps");
+            return Err(Error::Unsuitable { method: METHOD, needs });
+        }
+        let x_unit = profile.gap_quantile(0.1).max(profile.span / WIDEST_RANGE);
+        let weight_unit = profile.weight_unit;
+        // λ is in units of weight × x³, which may overflow where this cube root of it does not.
+        let root_unit = x_unit * weight_unit.cbrt();
+        let (flexibility, lambda) = match lambda {
+            Some(0.0) => (INTERPOLATING, lambda),
+            Some(given) => ((root_unit / given.cbrt()).powi(3).min(INTERPOLATING), lambda),
+            None => {
+                let chosen = choose_lambda(&profile, x_unit);
+                let in_data_units = (root_unit * chosen.cbrt()).powi(3);
+                (1.0 / chosen, in_data_units.is_normal().then_some(in_data_units))
+            }
+        };
+        Ok(Self { stiffness: Stiffness { x_unit, flexibility }, weight_unit, lambda })
+    }
+
+    /// The λ in use, given or chosen.
+    ///
+    /// It grows as the cube of the unit of x, so beyond about 1e±100 a chosen λ does not fit in an
+    /// `f64`. This is then `None`, and the spline works all the same.
+    pub fn lambda(&self) -> Option<f64> {
+        self.lambda
+    }
+
+    fn points(&self, sample: Sample<'_>) -> Result<Points, Error> {
+        let feature = Points::feature(sample, METHOD)?;
+        Ok(Points::new(sample, feature, |row| sample.loss_weight(row) / self.weight_unit))
+    }
+}
+
+/// The search runs from near interpolation to a straight line.
+fn choose_lambda(profile: &Profile, x_unit: f64) -> f64 {
+    let knots = &profile.knots;
+    let straight = 100.0 * knots.len() as f64 * (profile.span / x_unit).max(1.0).powi(3);
+    minimize_on_log_scale(1e-4, straight, 50 * knots.len(), |lambda| {
+        let stiffness = Stiffness { x_unit, flexibility: 1.0 / lambda };
+        profile.score(stiffness.solve(knots).map(|at| (at.value, at.leverage)))
+    })
+}
+
+impl Learner for Spline {
+    type Model = SplineModel;
+
+    fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<SplineModel, Error> {
+        let knots = self.points(sample)?.pooled(|_| 1.0);
+        if knots.x.is_empty() {
+            return Err(Error::NoRows);
+        }
+        Ok(SplineModel::new(knots, self.stiffness))
+    }
+
+    fn react(&self, sample: Sample<'_>, edits: &[Edit], _: Seed) -> Result<Vec<Reaction>, Error> {
+        reaction::react(self, sample, edits)
+    }
+}
+
+impl Smoother for Spline {
+    fn smooth(&self, sample: Sample<'_>) -> Result<Smooth, Error> {
+        let points = self.points(sample)?;
+        let (fitted, leverage) =
+            self.stiffness.solve(&points).map(|at| (at.value, at.leverage)).unzip();
+        Smooth { fitted, leverage }.unsorted(Points::feature(sample, METHOD)?)
+    }
+
+    fn bagged(&self, sample: Sample<'_>, resamples: &Resamples) -> Result<BaggedSmooth, Error> {
+        let feature = Points::feature(sample, METHOD)?;
+        let points = Points::new(sample, feature, |row| sample.weight(row) / self.weight_unit);
+        let sweeps = Sweeps { points: &points, stiffness: self.stiffness };
+        bag_in_waves(sample, feature, resamples, sweeps.runs(), |members, blocks| {
+            sweeps.tally(members, blocks);
+        })
+    }
+}

@@ -1,0 +1,9 @@
+//! The natural cubic smoothing spline. `docs/methods/curves.md` derives the filter.
+
+mod bagged;
+mod filter;
+mod learner;
+mod model;
+
+pub use learner::Spline;
+pub use model::SplineModel;
