@@ -1,0 +1,45 @@
+//! What one cell's text says by itself.
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+const MISSING: [&str; 10] = ["", "NA", "NaN", "-NaN", "n/a", "n.a.", "null", "#N/A", "<NA>", "\\N"];
+
+/// A field of decoded text. It was cut at ASCII bytes, so it is valid UTF-8.
+pub(crate) fn text(field: &[u8]) -> &str {
+    trim(str::from_utf8(field).unwrap_or_default())
+}
+
+/// Without outer spaces, or the invisible characters that exports pad with.
+pub(crate) fn trim(cell: &str) -> &str {
+    cell.trim_matches(|c: char| {
+        c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{200b}' | '\u{feff}')
+    })
+}
+
+/// Whether a trimmed cell is missing in any kind of column. "Na" and "Nan" are real words.
+pub(crate) fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell)) && !matches!(cell, "Na" | "Nan")
+}
+
+/// Whether a trimmed cell is missing in a column of numbers or dates.
+///
+/// "-" and "None" are not, because people also write them for zero.
+pub(crate) fn is_missing_number(cell: &str) -> bool {
+    is_missing(cell) || matches!(cell, "." | "?" | "Na" | "Nan" | "NaT")
+}
+
+/// The spelling that is shared by all Unicode normalizations of `cell`.
+pub(crate) fn normalized(cell: &str) -> Cow<'_, str> {
+    if cell.is_ascii() || is_nfc(cell) {
+        cell.into()
+    } else {
+        cell.nfc().collect::<String>().into()
+    }
+}
+
+/// A key under which spellings that differ in case, width or outer spaces are equal.
+pub(crate) fn folded(cell: &str) -> String {
+    trim(cell).nfkc().collect::<String>().to_lowercase()
+}

@@ -1,0 +1,89 @@
+//! What a column with words in it is.
+
+use foldhash::HashMap;
+
+use crate::cell::{is_missing, is_missing_number};
+use crate::date;
+use crate::number::is_number;
+use crate::texts::Texts;
+
+/// A column is judged by at most so many of its values, evenly spread.
+const SAMPLE: usize = 100_000;
+/// Dates and units are recognized from so many different values.
+const EXAMPLES: usize = 32;
+/// So many different values are plausible as levels, whatever they look like.
+const FEW_LEVELS: usize = 12;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Empty,
+    /// Numbers, with a word among them.
+    Numbers,
+    /// Numbers that all have the same text after them, such as "12 kg".
+    Measures,
+    /// Dates in one of these formats, or in an unknown one if there is none.
+    Dates(Vec<&'static str>),
+    /// Nearly every row has a value of its own.
+    Names,
+    /// Too many different values for levels, and too few for names.
+    Unclear,
+    Levels,
+}
+
+pub(crate) fn kind(cells: &Texts) -> Kind {
+    let present = cells.iter().filter(|cell| !is_missing(cell));
+    let stride = present.clone().count().div_ceil(SAMPLE).max(1);
+    let mut counts: HashMap<&str, usize> = HashMap::default();
+    let mut values = Vec::new();
+    for cell in present.step_by(stride) {
+        let count = counts.entry(cell).or_insert_with(|| {
+            values.push(cell);
+            0
+        });
+        *count += 1;
+    }
+    let (rows, distinct) = (counts.values().sum::<usize>(), values.len());
+    if rows == 0 {
+        return Kind::Empty;
+    }
+    let once = counts.values().filter(|&&count| count == 1).count();
+    let are_names = 2 * once > rows && 5 * distinct >= 4 * rows;
+    let are_many = are_names || distinct > FEW_LEVELS;
+
+    values.retain(|value| !is_missing_number(value));
+    let (numbers, words): (Vec<&str>, Vec<&str>) =
+        values.iter().partition(|value| is_number(value));
+    let cells_of = |values: &[&str]| values.iter().map(|value| counts[value]).sum::<usize>();
+    if !numbers.is_empty()
+        && (numbers.len() > words.len() || cells_of(&numbers) >= cells_of(&words))
+    {
+        return Kind::Numbers;
+    }
+
+    let examples: Vec<&str> =
+        words.iter().copied().step_by(words.len().div_ceil(EXAMPLES).max(1)).collect();
+    let mut formats = date::formats(&examples);
+    // A few values like 1:10 and 1:20 are ratios.
+    formats.retain(|&format| are_many || format != date::TIME_ONLY);
+    let resemblances = || examples.iter().filter(|example| date::resembles_date(example)).count();
+    if !formats.is_empty() || are_many && 2 * resemblances() > examples.len() {
+        Kind::Dates(formats)
+    } else if are_many && share_a_unit(&examples) {
+        Kind::Measures
+    } else if are_names {
+        Kind::Names
+    } else if 2 * distinct > rows && distinct > FEW_LEVELS {
+        Kind::Unclear
+    } else {
+        Kind::Levels
+    }
+}
+
+fn share_a_unit(examples: &[&str]) -> bool {
+    fn unit(cell: &str) -> Option<&str> {
+        let end = cell.find(|c: char| !c.is_ascii_digit() && !"+-., ".contains(c))?;
+        is_number(cell[..end].trim_end()).then(|| &cell[end..])
+    }
+    let first = examples.first().and_then(|example| unit(example));
+    first.is_some() && examples.len() > 1 && examples.iter().all(|example| unit(example) == first)
+}

@@ -1,0 +1,110 @@
+//! From a table and the roles of its columns to a design.
+
+use crate::cast::{Cast, cast};
+use crate::design::{self, Design, Recipe};
+use crate::limits::{self, MAX_LEVELS};
+use crate::quoted::Quoted;
+use crate::totals::{self, Sum};
+use crate::variable::{self, Values, Variable};
+use crate::{Error, Reason, Roles, Source, Table, Warning};
+
+impl Table {
+    /// Reads the columns that `roles` use, and drops the rows that lack a value or have weight 0.
+    ///
+    /// The time is linear in the size of the file, on all cores if it is large. What the unused
+    /// columns hold does not matter.
+    ///
+    /// # Errors
+    /// If a name is unknown or has two roles, a row has the wrong number of cells, a cell does not
+    /// fit its column or can be read in two ways, a weight is negative, no row is left, the target
+    /// is constant, or one of the [`limits`] is exceeded.
+    pub fn select(&self, roles: &Roles) -> Result<Design, Error> {
+        let Cast { rows, mut target, mut features, mut weights, mut groups, labels, warnings } =
+            cast(self, &roles.resolve(&self.names)?)?;
+        let used: Vec<&Variable> =
+            [&target].into_iter().chain(&features).chain(&weights).chain(&groups).collect();
+        let mut source = Source::new(self, rows, &used, weights.as_ref(), labels)?;
+        source.warnings.extend(warnings);
+        source.require_rows()?;
+        find_totals(&mut source, &used[..=features.len()]);
+
+        for variable in
+            [&mut target].into_iter().chain(&mut features).chain(&mut weights).chain(&mut groups)
+        {
+            variable.keep(&source.rows);
+            if let Values::Levels(factor) = &mut variable.values {
+                factor.drop_unused_levels();
+            }
+        }
+        let modelled: Vec<&Variable> =
+            [&target].into_iter().chain(&features).chain(&weights).collect();
+        source.assumptions.extend(variable::assumptions(&modelled));
+        for variable in modelled {
+            source.warnings.extend(review_levels(variable)?);
+        }
+
+        let recipe = Recipe {
+            target: target.coding(),
+            features: features.iter().map(Variable::coding).collect(),
+            weights: weights.as_ref().map(|weights| weights.name.clone()),
+            delimiter: self.convention.delimiter,
+        };
+        let groups = groups.and_then(|groups| Some(groups.factor()?.codes.clone()));
+        let dataset =
+            design::dataset(design::features(source.rows.len(), features)?, target, weights)?;
+        refuse_constant(dataset.target())?;
+        Ok(Design { dataset, groups, source, recipe })
+    }
+}
+
+/// Drops a first or last row that is the sum of the others, and warns of one that may be totals.
+fn find_totals(source: &mut Source, variables: &[&Variable]) {
+    let columns: Vec<&[f64]> = variables.iter().filter_map(|variable| variable.numbers()).collect();
+    let mut suspect = None;
+    for position in [source.rows.len() - 1, 0] {
+        let row = source.rows[position];
+        match totals::is_sum(&columns, row - 1) {
+            Sum::Certainly if source.rows.len() > 1 => {
+                source.drop_kept(position, Reason::Totals);
+                source.warnings.push(Warning::SumDropped { row });
+                break;
+            }
+            Sum::Certainly | Sum::Possibly => suspect = Some(row),
+            Sum::No => {}
+        }
+    }
+    let kept = || source.rows.iter().copied();
+    let by_label = || kept().find(|&row| source.label(row).is_some_and(totals::names_total));
+    let by_level = |variable: &&Variable| {
+        let factor = variable.factor()?;
+        let code = factor.levels.iter().position(|level| totals::names_total(level))?;
+        kept().find(|row| factor.codes[row - 1] as usize == code)
+    };
+    let suspect = suspect.or_else(by_label).or_else(|| variables.iter().find_map(by_level));
+    source.warnings.extend(suspect.map(|row| Warning::PossibleTotals { row }));
+}
+
+fn review_levels(variable: &Variable) -> Result<Option<Warning>, Error> {
+    let Some(factor) = variable.factor() else { return Ok(None) };
+    let what = format!("levels in column {}", Quoted(&variable.name));
+    limits::check(
+        factor.levels.len() as u64,
+        MAX_LEVELS,
+        what,
+        "give it to --id, --groups or --drop",
+    )?;
+    Ok(factor.similar_levels().map(|(first, second)| Warning::SimilarLevels {
+        column: variable.name.clone(),
+        first: first.to_owned(),
+        second: second.to_owned(),
+    }))
+}
+
+fn refuse_constant(target: &estimator::Column) -> Result<(), Error> {
+    let values = target.values();
+    if values.iter().any(|&value| value != values[0]) {
+        return Ok(());
+    }
+    let value = target.levels().map_or_else(|| values[0].to_string(), |levels| levels[0].clone());
+    Err(Error::ConstantTarget { column: target.name().to_owned(), value, rows: values.len() })
+}

@@ -1,0 +1,178 @@
+//! A worksheet as comma-separated text, so that one reader serves both kinds of file.
+
+use std::collections::BTreeSet;
+use std::fmt::{Display, Write};
+use std::io::{self, Cursor, Read};
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+
+use crate::cell::{folded, trim};
+use crate::limits::{self, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, MAX_WORKBOOK_EXPANSION};
+use crate::texts::Texts;
+use crate::{Assumption, Error};
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+/// Whether `bytes` start as a zip archive does, or as an old or encrypted workbook.
+pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0")
+}
+
+/// The sheet called `wanted`, or else the first visible one that holds a table.
+pub(crate) fn read(bytes: &[u8], wanted: Option<&str>) -> Result<(Vec<u8>, Assumption), Error> {
+    let budget = (bytes.len() as u64).max(1_000_000) * MAX_WORKBOOK_EXPANSION;
+    let budget = budget.min(MAX_WORKBOOK_BYTES);
+    check_expansion(bytes, budget)?;
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut others = workbook.sheet_names();
+    let mut chosen: Option<(String, Sheet)> = None;
+    for name in candidates(&workbook, wanted)? {
+        let sheet = Sheet::read(&mut workbook, &name, budget)?;
+        let is_table = sheet.numbers >= 2 && sheet.columns.len() >= 2;
+        if is_table || chosen.as_ref().is_none_or(|best| sheet.texts.len() > best.1.texts.len()) {
+            chosen = Some((name, sheet));
+        }
+        if is_table {
+            break;
+        }
+    }
+    let (name, sheet) = chosen.ok_or(Error::Empty)?;
+    others.retain(|other| *other != name);
+    Ok((sheet.to_csv()?, Assumption::Sheet { name, others }))
+}
+
+fn unreadable(cause: impl Display) -> Error {
+    Error::Workbook { cause: cause.to_string() }
+}
+
+fn check_budget(size: u64, budget: u64) -> Result<(), Error> {
+    limits::check(
+        size,
+        budget,
+        "unpacked bytes for a workbook of this size",
+        "save the sheet as CSV",
+    )
+}
+
+/// Unpacks into nothing, because the sizes that an archive declares need not be true.
+fn check_expansion(bytes: &[u8], budget: u64) -> Result<(), Error> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut size = 0;
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(unreadable)?;
+        check_budget(part.size().saturating_add(size), budget)?;
+        size += io::copy(&mut part.take(budget - size + 1), &mut io::sink()).map_err(unreadable)?;
+        check_budget(size, budget)?;
+    }
+    Ok(())
+}
+
+fn candidates(workbook: &Workbook, wanted: Option<&str>) -> Result<Vec<String>, Error> {
+    let Some(wanted) = wanted else {
+        let sheets = workbook.sheets_metadata().iter();
+        let shown =
+            sheets.filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible);
+        return Ok(shown.map(|sheet| sheet.name.clone()).collect());
+    };
+    let sheets = workbook.sheet_names();
+    let by_number = || sheets.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+    match sheets.iter().find(|name| folded(name) == folded(wanted)).or_else(by_number) {
+        Some(name) => Ok(vec![name.clone()]),
+        None => Err(Error::UnknownSheet { name: wanted.to_owned(), sheets }),
+    }
+}
+
+/// The cells that hold something, in reading order.
+#[derive(Default)]
+struct Sheet {
+    positions: Vec<(u32, u32)>,
+    texts: Texts,
+    columns: BTreeSet<u32>,
+    numbers: usize,
+}
+
+impl Sheet {
+    fn read(workbook: &mut Workbook, name: &str, budget: u64) -> Result<Self, Error> {
+        let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
+        let (mut sheet, mut text) = (Self::default(), String::new());
+        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+            text.clear();
+            spell(cell.get_value(), &mut text).map_err(unreadable)?;
+            if !trim(&text).is_empty() {
+                sheet.push(cell.get_position(), trim(&text))?;
+                sheet.numbers += usize::from(matches!(cell.get_value(), DataRef::Float(_)));
+                check_budget(sheet.texts.bytes() as u64, budget)?;
+            }
+        }
+        Ok(sheet)
+    }
+
+    fn push(&mut self, (row, column): (u32, u32), text: &str) -> Result<(), Error> {
+        if self.positions.last() >= Some(&(row, column)) {
+            return Err(unreadable("its cells are out of order"));
+        }
+        self.columns.insert(column);
+        let count = |index: u32| u64::from(index) + 1;
+        let (rows, columns) = (count(row), count(*self.columns.last().unwrap_or(&column)));
+        if rows.saturating_mul(columns) > MAX_SHEET_CELLS {
+            return Err(Error::TooLarge {
+                what: format!(
+                    "cells in a sheet (this one reaches row {rows} and column {columns})"
+                ),
+                limit: MAX_SHEET_CELLS,
+                advice: "delete any stray cell far from the table, or save the table as CSV",
+            });
+        }
+        self.positions.push((row, column));
+        self.texts.push(text);
+        Ok(())
+    }
+
+    /// One line per row of the sheet, without the columns that are wholly empty.
+    fn to_csv(&self) -> Result<Vec<u8>, Error> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        let mut next = 0;
+        for row in 0..self.positions.last().map_or(0, |last| u64::from(last.0) + 1) {
+            let cells = self.columns.iter().map(|&column| {
+                let is_filled = self.positions.get(next) == Some(&(row as u32, column));
+                next += usize::from(is_filled);
+                if is_filled { self.texts.get(next - 1) } else { "" }
+            });
+            writer.write_record(cells).map_err(unreadable)?;
+        }
+        writer.into_inner().map_err(unreadable)
+    }
+}
+
+fn spell(value: &DataRef, text: &mut String) -> std::fmt::Result {
+    match value {
+        DataRef::Empty => Ok(()),
+        DataRef::Int(number) => write!(text, "{number}"),
+        DataRef::Float(number) => spell_number(*number, text),
+        DataRef::Bool(truth) => text.write_str(if *truth { "TRUE" } else { "FALSE" }),
+        DataRef::SharedString(string) => text.write_str(string),
+        DataRef::String(string) | DataRef::DateTimeIso(string) | DataRef::DurationIso(string) => {
+            text.write_str(string)
+        }
+        DataRef::Error(error) => write!(text, "{error}"),
+        DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
+            spell_number(time.as_f64(), text)
+        }
+        DataRef::DateTime(time) => {
+            let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+            write!(text, "{year}-{month:02}-{day:02}")?;
+            match (hour, minute, second, milli) {
+                (0, 0, 0, 0) => Ok(()),
+                (.., 0) => write!(text, " {hour:02}:{minute:02}:{second:02}"),
+                _ => write!(text, " {hour:02}:{minute:02}:{second:02}.{milli:03}"),
+            }
+        }
+    }
+}
+
+/// Digits that read back exactly. 1.234 becomes 1.2340, which cannot be taken for thousands.
+fn spell_number(number: f64, text: &mut String) -> std::fmt::Result {
+    write!(text, "{number}")?;
+    let has_three_decimals = text.split_once('.').is_some_and(|(_, fraction)| fraction.len() == 3);
+    if has_three_decimals && number.abs() >= 1.0 { text.write_char('0') } else { Ok(()) }
+}
