@@ -1,22 +1,24 @@
-//! The rule for ties: of the candidates within a tolerance of the best, the first wins.
+//! The rule for ties: of the candidates within a tolerance of the best, the lowest wins.
 
 /// Quantities that differ by less than this share of their scale are tied. Without it, rounding
 /// would choose among splits that part the rows alike, as most do in a small node.
 pub(crate) const TOLERANCE: f64 = 1e-10;
 
-/// The winner among the candidates offered so far.
+/// The winner among the candidates offered so far, in whatever order.
 #[derive(Debug)]
 pub(crate) struct Best<T> {
     gain: f64,
     tolerance: f64,
-    /// Candidates that beat all before them and may still win. No other can.
-    records: Vec<(f64, T)>,
+    leader: Option<T>,
+    /// Candidates that were tied with the leader of their time.
+    rivals: Vec<(f64, T)>,
 }
 
-impl<T> Best<T> {
+impl<T: Ord> Best<T> {
     /// Starts a contest in a node of this impurity.
     pub(crate) fn new(impurity: f64) -> Self {
-        Self { gain: f64::NEG_INFINITY, tolerance: TOLERANCE * impurity, records: Vec::new() }
+        let tolerance = TOLERANCE * impurity;
+        Self { gain: f64::NEG_INFINITY, tolerance, leader: None, rivals: Vec::new() }
     }
 
     /// The largest gain offered.
@@ -24,20 +26,31 @@ impl<T> Best<T> {
         self.gain
     }
 
+    /// No candidate with less gain than this can win.
+    pub(crate) fn floor(&self) -> f64 {
+        self.gain - self.tolerance
+    }
+
     #[inline]
     pub(crate) fn offer(&mut self, gain: f64, candidate: impl FnOnce() -> T) {
-        if gain > self.gain {
-            if gain - self.tolerance > self.gain {
-                self.records.clear();
-            }
+        if gain - self.tolerance > self.gain {
+            self.rivals.clear();
+            (self.gain, self.leader) = (gain, Some(candidate()));
+        } else if gain > self.gain {
+            self.rivals.extend(self.leader.replace(candidate()).map(|former| (self.gain, former)));
             self.gain = gain;
-            self.records.push((gain, candidate()));
+        } else if gain >= self.floor() {
+            let rival = candidate();
+            if self.leader.as_ref().is_some_and(|leader| rival < *leader) {
+                self.rivals.push((gain, rival));
+            }
         }
     }
 
     pub(crate) fn winner(self) -> Option<T> {
-        let tied = self.gain - self.tolerance;
-        self.records.into_iter().find(|(gain, _)| *gain >= tied).map(|(_, candidate)| candidate)
+        let floor = self.floor();
+        let tied = self.rivals.into_iter().filter(|(gain, _)| *gain >= floor);
+        tied.map(|(_, rival)| rival).chain(self.leader).min()
     }
 }
 
@@ -53,12 +66,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_first_candidate_close_to_the_best_wins() {
-        let mut best = Best::new(1.0);
-        for (index, excess) in [0.0, 0.7, 0.6, 1.4, -5.0].into_iter().enumerate() {
-            best.offer(0.5 + excess * TOLERANCE, || index);
+    fn the_lowest_candidate_close_to_the_best_wins() {
+        let mut offers: Vec<_> = [0.0, 0.7, 0.6, 1.4, -5.0].into_iter().enumerate().collect();
+        for _ in 0..offers.len() {
+            let mut best = Best::new(1.0);
+            for &(index, excess) in &offers {
+                best.offer(0.5 + excess * TOLERANCE, || index);
+            }
+            assert_eq!(best.winner(), Some(1));
+            offers.rotate_left(1);
         }
-        assert_eq!(best.winner(), Some(1));
     }
 
     #[test]

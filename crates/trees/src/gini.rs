@@ -3,7 +3,8 @@
 //! A set's impurity is the weight of its pairs of rows from different classes over its own weight.
 //! A row updates that in constant time, however many classes there are.
 
-use crate::node::{Row, weight_scaler};
+use crate::node::Row;
+use crate::scale::weight_scaler;
 use crate::scan::{Criterion, Mass};
 
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use crate::best::{Best, TOLERANCE, sort_with_ties};
 use crate::gini::{Gini, unlike_pairs};
 use crate::node::{Entry, Node};
 use crate::scan::{Criterion, Mass, Scanner, admissible_cuts};
-use crate::split::Rule;
+use crate::split::LevelSet;
 use crate::squares::Squares;
 
 /// With three classes or more, every grouping is tried up to this many levels.
@@ -17,7 +17,7 @@ const MAX_ORDERINGS: usize = 8;
 pub(crate) struct Level<'a> {
     pub(crate) code: u32,
     pub(crate) count: f64,
-    rows: &'a [Entry],
+    pub(crate) rows: &'a [Entry],
 }
 
 /// The levels of a factor in `node`, by increasing code.
@@ -43,36 +43,38 @@ pub(crate) fn pool(squares: &Squares, levels: &[Level<'_>]) -> Squares {
 #[derive(Debug)]
 pub(crate) struct Grouping {
     pub(crate) gain: f64,
-    order: Vec<usize>,
+    pub(crate) order: Vec<usize>,
     cut: usize,
 }
 
 impl Grouping {
-    /// Lists the group with the smaller count, so that a level which the node never saw joins the
-    /// larger. If the counts tie, it joins the node's first level.
-    pub(crate) fn rule(&self, levels: &[Level<'_>]) -> Rule {
-        let (mut listed, mut other) = self.order.split_at(self.cut);
-        if listed.contains(&0) {
-            (listed, other) = (other, listed);
+    /// The levels that go left: the group with the smaller count, so that a level which the node
+    /// never saw joins the larger. If the counts tie, it joins the node's first level.
+    pub(crate) fn left(&self, levels: &[Level<'_>]) -> LevelSet {
+        let (mut left, mut right) = self.order.split_at(self.cut);
+        if left.iter().min() < right.iter().min() {
+            (left, right) = (right, left);
         }
         let count = |group: &[usize]| group.iter().map(|&level| levels[level].count).sum::<f64>();
-        if count(other) < count(listed) * (1.0 - TOLERANCE) {
-            listed = other;
+        if count(right) < count(left) * (1.0 - TOLERANCE) {
+            left = right;
         }
-        Rule::Among(listed.iter().map(|&level| levels[level].code).collect())
+        left.iter().map(|&level| levels[level].code).collect()
     }
 }
 
 /// The best cut of the levels in order of their means. Unless `min_count` rules it out, this is the
-/// best of all groupings (Fisher, 1958).
+/// best of all groupings.
+///
+/// `order` lists the levels to group. The closer it is to sorted, the quicker.
 pub(crate) fn group_by_mean(
     scanner: &mut Scanner,
     pooled: &Squares,
     levels: &[Level<'_>],
+    mut order: Vec<usize>,
     min_count: f64,
 ) -> Option<Grouping> {
     let means: Vec<f64> = pooled.masses.iter().map(|mass| mass.sum / mass.weight).collect();
-    let mut order: Vec<usize> = (0..levels.len()).collect();
     sort_with_ties(&mut order, &means, TOLERANCE * (pooled.impurity / pooled.weight).sqrt());
     let entries: Vec<Entry> = order.iter().map(|&level| Entry::new(level, true)).collect();
     let cuts = admissible_cuts(order.iter().map(|&level| levels[level].count), min_count);
@@ -94,13 +96,13 @@ pub(crate) fn group_by_classes(
     let lightness: Vec<f64> = gini.probabilities().map(|(_, share)| -share).collect();
     let mut classes: Vec<usize> = (0..lightness.len()).collect();
     sort_with_ties(&mut classes, &lightness, TOLERANCE);
+    let by_share = |&class: &usize| group_by_share(scanner, gini, levels, class, min_count);
+    let mut groupings: Vec<_> = classes.iter().take(MAX_ORDERINGS).filter_map(by_share).collect();
     let mut best = Best::new(gini.impurity);
-    for &class in classes.iter().take(MAX_ORDERINGS) {
-        if let Some(grouping) = group_by_share(scanner, gini, levels, class, min_count) {
-            best.offer(grouping.gain, || grouping);
-        }
+    for (index, grouping) in groupings.iter().enumerate() {
+        best.offer(grouping.gain, || index);
     }
-    best.winner()
+    Some(groupings.swap_remove(best.winner()?))
 }
 
 /// The best cut of the levels in order of their share of one class.

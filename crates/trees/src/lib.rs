@@ -28,6 +28,8 @@ mod levels;
 mod limits;
 mod model;
 mod node;
+mod regrow;
+mod scale;
 mod scan;
 mod split;
 mod splitter;

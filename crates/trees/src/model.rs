@@ -51,8 +51,12 @@ enum Leaves {
 }
 
 impl TreeModel {
-    /// Grows the tree of `sample` from its `root`, depth first.
-    pub(crate) fn grow(sample: Sample<'_>, root: Node<'_>) -> Self {
+    /// Grows the tree of `sample` from its `root`, and shows `on_leaf` each leaf in turn.
+    pub(crate) fn grow(
+        sample: Sample<'_>,
+        root: Node<'_>,
+        mut on_leaf: impl FnMut(&Node<'_>),
+    ) -> Self {
         let leaves = match sample.classes() {
             None => Leaves::Means(Vec::new()),
             Some(classes) => Leaves::Classes { classes, bounds: vec![0], shares: Vec::new() },
@@ -68,9 +72,12 @@ impl TreeModel {
                     for side in [Side::Right, Side::Left] {
                         pending.push((node.child(&split, side), Some((tree.forks.len(), side))));
                     }
-                    tree.add_fork(split)
+                    tree.add_fork(&node, split)
                 }
-                None => tree.add_leaf(&node),
+                None => {
+                    on_leaf(&node);
+                    tree.add_leaf(&node)
+                }
             };
             if let Some((fork, side)) = parent {
                 tree.forks[fork].children[side as usize] = link;
@@ -80,9 +87,9 @@ impl TreeModel {
         tree
     }
 
-    fn add_fork(&mut self, Split { feature, rule }: Split) -> u32 {
+    fn add_fork(&mut self, node: &Node<'_>, Split { feature, rule }: Split) -> u32 {
         let (threshold, level_set) = match rule {
-            Rule::AtMost(threshold) => (threshold, NUMERIC),
+            Rule::Cut(cut) => (node.threshold(feature, cut - 1, cut), NUMERIC),
             Rule::Among(levels) => {
                 self.level_sets.push(levels);
                 (0.0, self.level_sets.len() as u32 - 1)

@@ -88,7 +88,7 @@ impl Scanner {
     }
 
     /// Offers `best` each of `cuts` that falls between distinct values.
-    pub(crate) fn offer_cuts<T>(
+    pub(crate) fn offer_cuts<T: Ord>(
         &mut self,
         criterion: &impl Criterion,
         order: &[Entry],
@@ -98,7 +98,7 @@ impl Scanner {
     ) {
         let mut to_beat = best.gain();
         self.sweep(criterion, order, cuts, |cut, entry, left, right| {
-            // Few cuts lead, so only those pay for a division.
+            // Candidates come in order, so only a new leader matters, and pays for a division.
             let (scaled, scale) = (criterion.scaled_gain(left, right), left.weight * right.weight);
             if scaled > to_beat * scale && entry.starts_run() {
                 best.offer(scaled / scale, || candidate(cut));

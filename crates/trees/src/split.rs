@@ -1,41 +1,40 @@
-//! The question that a fork asks of a row.
+//! The ways to part the rows of a node.
 
-/// One of the two children of a fork.
+use std::sync::Arc;
+
+/// One of the two children of a node.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Side {
     Left,
     Right,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+impl Side {
+    pub(crate) fn left_if(goes_left: bool) -> Self {
+        if goes_left { Self::Left } else { Self::Right }
+    }
+}
+
+/// A split of one node. Of tied splits, the lowest wins.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Split {
     pub(crate) feature: usize,
     pub(crate) rule: Rule,
 }
 
-/// Which values go left.
-#[derive(Debug, Clone, PartialEq)]
+/// Which rows go left.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Rule {
-    AtMost(f64),
+    /// So many of the lowest values.
+    Cut(usize),
     Among(LevelSet),
 }
 
-impl Rule {
-    /// Parts two neighboring values midway.
-    pub(crate) fn between(below: f64, above: f64) -> Self {
-        // Between adjacent floats the midpoint may round up.
-        let midway = below.midpoint(above);
-        Self::AtMost(if midway < above { midway } else { below })
-    }
-
-    #[inline]
-    pub(crate) fn side(&self, value: f64) -> Side {
-        let goes_left = match self {
-            Self::AtMost(threshold) => value <= *threshold,
-            Self::Among(levels) => levels.contains(value as u32),
-        };
-        if goes_left { Side::Left } else { Side::Right }
-    }
+/// The threshold between two neighboring values. Values up to it go left.
+pub(crate) fn midway(below: f64, above: f64) -> f64 {
+    // Between adjacent floats the midpoint may round up.
+    let midpoint = below.midpoint(above);
+    if midpoint < above { midpoint } else { below }
 }
 
 /// Some levels of a factor. Its size follows the levels that it holds, not the factor's.
@@ -44,7 +43,7 @@ pub(crate) struct LevelSet {
     /// One bit for each of the first 64 levels.
     first: u64,
     /// The other levels, sorted.
-    rest: Box<[u32]>,
+    rest: Option<Arc<[u32]>>,
 }
 
 impl LevelSet {
@@ -52,7 +51,7 @@ impl LevelSet {
     pub(crate) fn contains(&self, level: u32) -> bool {
         match self.first.checked_shr(level) {
             Some(bits) => bits & 1 == 1,
-            None => self.rest.binary_search(&level).is_ok(),
+            None => self.rest.as_ref().is_some_and(|rest| rest.binary_search(&level).is_ok()),
         }
     }
 }
@@ -67,7 +66,7 @@ impl FromIterator<u32> for LevelSet {
             }
         }
         rest.sort_unstable();
-        Self { first, rest: rest.into() }
+        Self { first, rest: (!rest.is_empty()).then(|| rest.into()) }
     }
 }
 
@@ -79,8 +78,7 @@ mod tests {
     fn a_threshold_parts_any_two_numbers() {
         let odd = 1.0_f64.next_up();
         for (below, above) in [(odd, odd.next_up()), (1e308, f64::MAX), (-5e-324, 0.0)] {
-            let rule = Rule::between(below, above);
-            assert_eq!([rule.side(below), rule.side(above)], [Side::Left, Side::Right]);
+            assert!((below..above).contains(&midway(below, above)));
         }
     }
 

@@ -10,15 +10,9 @@ use crate::scan::{Criterion, Scanner, admissible_cuts};
 use crate::split::{Rule, Split};
 use crate::squares::Squares;
 
-/// A split of one feature. Only the winning cut has its threshold looked up.
-enum Candidate {
-    Cut(usize),
-    Levels(Box<Rule>),
-}
-
 /// The split that lowers the sum of squares most, or `None` for a leaf.
 pub(crate) fn split_numbers(scanner: &mut Scanner, node: &Node<'_>) -> Option<Split> {
-    if !node.may_split() {
+    if !node.may_split() || node.is_pure() {
         return None;
     }
     split_squares(scanner, node, &Squares::new(&node.rows, |row| row.response).0)
@@ -26,7 +20,7 @@ pub(crate) fn split_numbers(scanner: &mut Scanner, node: &Node<'_>) -> Option<Sp
 
 /// The split that lowers Gini's impurity most, or `None` for a leaf.
 pub(crate) fn split_classes(scanner: &mut Scanner, node: &Node<'_>) -> Option<Split> {
-    if !node.may_split() {
+    if !node.may_split() || node.is_pure() {
         return None;
     }
     let responses = || node.rows.iter().map(|row| row.response);
@@ -42,9 +36,14 @@ pub(crate) fn split_classes(scanner: &mut Scanner, node: &Node<'_>) -> Option<Sp
     })
 }
 
-fn split_squares(scanner: &mut Scanner, node: &Node<'_>, squares: &Squares) -> Option<Split> {
+pub(crate) fn split_squares(
+    scanner: &mut Scanner,
+    node: &Node<'_>,
+    squares: &Squares,
+) -> Option<Split> {
     search(scanner, node, squares, squares.impurity, |scanner, levels| {
-        group_by_mean(scanner, &pool(squares, levels), levels, node.limits.min_count())
+        let order = (0..levels.len()).collect();
+        group_by_mean(scanner, &pool(squares, levels), levels, order, node.limits.min_count())
     })
 }
 
@@ -60,24 +59,17 @@ fn search(
         for &feature in features {
             if node.columns[feature].levels().is_none() {
                 let order = node.order(feature);
-                let (cuts, candidate) =
-                    (cuts_to_try(node, order), |cut| (feature, Candidate::Cut(cut)));
-                scanner.offer_cuts(criterion, order, cuts, &mut best, candidate);
+                let split = |cut| Split { feature, rule: Rule::Cut(cut) };
+                scanner.offer_cuts(criterion, order, cuts_to_try(node, order), &mut best, split);
                 continue;
             }
             let levels = levels(node, feature);
             if let Some(grouping) = group(scanner, &levels) {
-                let rule = || Box::new(grouping.rule(&levels));
-                best.offer(grouping.gain, || (feature, Candidate::Levels(rule())));
+                let split = || Split { feature, rule: Rule::Among(grouping.left(&levels)) };
+                best.offer(grouping.gain, split);
             }
         }
-        let (feature, candidate) = best.winner()?;
-        let value = |place: usize| node.value(feature, node.order(feature)[place]);
-        let rule = match candidate {
-            Candidate::Cut(cut) => Rule::between(value(cut - 1), value(cut)),
-            Candidate::Levels(rule) => *rule,
-        };
-        Some(Split { feature, rule })
+        best.winner()
     })
 }
 

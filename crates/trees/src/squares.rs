@@ -1,6 +1,7 @@
 //! The weighted sum of squares: the impurity of regression, and of two classes.
 
-use crate::node::{Row, unit_scale, weight_scaler};
+use crate::node::Row;
+use crate::scale::{unit_scale, weight_scaler};
 use crate::scan::{Criterion, Mass};
 
 /// A weighted mean in two parts, which keep the digits that a huge offset would take.
@@ -36,6 +37,18 @@ impl Mean {
 
     pub(crate) fn value(self) -> f64 {
         (self.rough + self.correction) / self.scale
+    }
+
+    /// This mean less another.
+    pub(crate) fn minus(self, other: Self) -> f64 {
+        let rough = self.rough / self.scale - other.rough / other.scale;
+        rough + (self.correction / self.scale - other.correction / other.scale)
+    }
+
+    /// The mean once `change`, a weight and a weighted residual, is added to its rows.
+    pub(crate) fn after(self, change: Mass) -> Self {
+        let weight = self.weight + change.weight;
+        Self { correction: self.correction + change.sum / weight, weight, ..self }
     }
 
     /// How far `response` lies above the mean, in the rescaled units.
@@ -80,6 +93,13 @@ impl Criterion for Squares {
 
     #[inline]
     fn scaled_gain(&self, left: Mass, right: Mass) -> f64 {
-        (left.sum * right.weight - right.sum * left.weight).powi(2) * self.weight.recip()
+        contrast(left, right) * self.weight.recip()
     }
+}
+
+/// The gain of a split times the weights of both sides and of the whole, wherever the residuals
+/// are measured from.
+#[inline]
+pub(crate) fn contrast(left: Mass, right: Mass) -> f64 {
+    (left.sum * right.weight - right.sum * left.weight).powi(2)
 }

@@ -1,10 +1,11 @@
 //! The learner and its options.
 
-use estimator::{Dataset, Error, Learner, Sample, Seed, parallel};
+use estimator::{Dataset, Edit, Error, Learner, Reaction, Sample, Seed, parallel};
 
 use crate::limits::Limits;
 use crate::model::TreeModel;
 use crate::node::Node;
+use crate::regrow::react;
 
 /// How far a [`Tree`] grows, and which features a split may use.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -68,6 +69,18 @@ impl Learner for Tree {
     type Model = TreeModel;
 
     fn fit(&self, sample: Sample<'_>, seed: Seed) -> Result<TreeModel, Error> {
-        Ok(TreeModel::grow(sample, Node::root(sample, &self.limits, seed)?))
+        Ok(TreeModel::grow(sample, Node::root(sample, &self.limits, seed)?, |_| ()))
+    }
+
+    /// Regrows only the path to each edited row, and shares the work between edits for as long as
+    /// their paths agree. The frozen slope is the row's share of the weight of its leaf.
+    fn react(
+        &self,
+        sample: Sample<'_>,
+        edits: &[Edit],
+        seed: Seed,
+    ) -> Result<Vec<Reaction>, Error> {
+        Edit::check_all(edits, sample)?;
+        react(sample, &Node::root(sample, &self.limits, seed)?, edits)
     }
 }

@@ -1,0 +1,64 @@
+//! Small random problems, rich in ties, rare levels and awkward scales.
+
+use rand::RngExt;
+use trees::TreeOptions;
+use trees::estimator::resample::Generator;
+use trees::estimator::{Column, Dataset, Features, Seed};
+
+pub(crate) struct Problem {
+    pub(crate) data: Dataset,
+    pub(crate) options: TreeOptions,
+}
+
+impl Problem {
+    /// A regression, or with `classes` a classification, of up to `max_rows` rows.
+    pub(crate) fn random(seed: u64, max_rows: usize, classes: Option<u32>) -> Self {
+        let rng = &mut Seed(seed).rng();
+        let rows = rng.random_range(12..=max_rows);
+        let width = rng.random_range(1..=4);
+        let columns: Vec<Column> = (0..width).map(|_| feature(rng, rows)).collect();
+        let strength = [0.0, 1.0, 5.0][rng.random_range(0..3)];
+        let is_whole = rng.random_bool(0.4);
+        let mut response = |row: usize| {
+            let signal: f64 = columns.iter().map(|column| column.values()[row].sin()).sum();
+            let value = strength * signal + rng.random_range(-1.0..2.0);
+            if is_whole { value.floor().max(0.0) } else { value }
+        };
+        let responses: Vec<f64> = (0..rows).map(&mut response).collect();
+        let target = match classes {
+            None => Column::numeric("y", responses).unwrap(),
+            Some(classes) => {
+                let class = |response: &f64| (2.0 * response.abs()) as u32 * 7 / 2 % classes;
+                factor(&responses.iter().map(class).collect::<Vec<_>>(), classes)
+            }
+        };
+        let mut data = Dataset::new(Features::new(rows, columns).unwrap(), target).unwrap();
+        if let Some(decades) = [None, None, Some(0.5), Some(4.0)][rng.random_range(0..4)] {
+            let weight =
+                |row| f64::from(row != 3) * 10_f64.powf(decades * rng.random_range(-1.0..1.0));
+            data = data.with_weights((0..rows).map(weight).collect::<Vec<_>>()).unwrap();
+        }
+        let options = TreeOptions {
+            max_depth: rng.random_bool(0.25).then(|| rng.random_range(0..4)),
+            min_leaf: Some(rng.random_range(1..=5)),
+            features_per_split: rng.random_bool(0.3).then(|| rng.random_range(1..=width)),
+        };
+        Self { data, options }
+    }
+}
+
+fn feature(rng: &mut Generator, rows: usize) -> Column {
+    let kind = rng.random_range(0..6);
+    let distinct = [2, 3, 7, 15, 90][rng.random_range(0..5)];
+    let codes: Vec<u32> = (0..rows).map(|_| rng.random_range(0..distinct)).collect();
+    let values: Vec<f64> = match kind {
+        0 | 1 => return factor(&codes, distinct),
+        2 | 3 => codes.into_iter().map(f64::from).collect(),
+        _ => (0..rows).map(|_| rng.random_range(-3.0..3.0)).collect(),
+    };
+    Column::numeric("x", values).unwrap()
+}
+
+pub(crate) fn factor(codes: &[u32], levels: u32) -> Column {
+    Column::categorical("f", codes, (0..levels).map(|level| level.to_string()).collect()).unwrap()
+}
