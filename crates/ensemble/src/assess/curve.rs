@@ -1,0 +1,85 @@
+use estimator::Error;
+use resample::Scheme;
+
+use super::held_out::HeldOut;
+use crate::Loss;
+use crate::loss::Scorer;
+
+/// The held-out error of bags made of some of the members, so nothing is refitted.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct ErrorCurve {
+    /// The error with 1, 2, 5, 10, 20, ... bags, and last with all of them.
+    pub points: Vec<CurvePoint>,
+    /// The error with endless bags, from the law `limit + slope / bags`. `None` with one bag, and
+    /// for K-fold and leave-one-out, whose bags cannot be added to.
+    pub limit: Option<f64>,
+}
+
+/// One point of an [`ErrorCurve`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct CurvePoint {
+    /// The number of members.
+    pub bags: usize,
+    /// Their error, in the assessment's [`Loss`].
+    pub error: f64,
+}
+
+impl ErrorCurve {
+    pub(super) fn new(
+        sizes: &[usize],
+        means: &HeldOut,
+        scorer: Scorer<'_>,
+        can_grow: bool,
+    ) -> Result<Self, Error> {
+        let bags = sizes[sizes.len() - 1];
+        let point = |(index, &size): (usize, &usize)| {
+            let error = match scorer.loss() {
+                _ if size == bags => means.bagged,
+                Loss::Misclassification => means.smaller_bags[index],
+                // The exact mean over all subsets of this size.
+                Loss::Squared => {
+                    let excess = (1.0 / size as f64 - 1.0 / means.members).max(0.0);
+                    means.bagged + means.member_spread().unwrap_or_default() * excess
+                }
+            };
+            Ok(CurvePoint { bags: size, error: scorer.restore(error)? })
+        };
+        let points = sizes.iter().enumerate().map(point).collect::<Result<Vec<_>, Error>>()?;
+
+        // A tenth of the bags is far enough to show the slope, and averages ten disjoint bags.
+        let near = points.iter().rfind(|point| point.bags <= bags / 10).unwrap_or(&points[0]);
+        let last = points[points.len() - 1].error;
+        let remaining =
+            || (near.error - last).max(0.0) * near.bags as f64 / (bags - near.bags) as f64;
+        let limit = can_grow.then(|| (last - remaining()).max(0.0));
+        Ok(Self { points, limit })
+    }
+
+    /// The error that the law `limit + slope / bags` gives; `None` without a limit or a bag.
+    pub fn extrapolate(&self, bags: usize) -> Option<f64> {
+        let (limit, last) = (self.limit?, self.points.last()?);
+        (bags > 0).then(|| limit + (last.error - limit) * last.bags as f64 / bags as f64)
+    }
+}
+
+/// 1, 2, 5, 10, 20, ... and last `bags`.
+pub(super) fn sizes(bags: usize) -> Vec<usize> {
+    let round = (0..).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
+    round.take_while(|&size| size < bags).chain([bags]).collect()
+}
+
+/// Whether the members show what more of them would do.
+pub(super) fn can_grow(scheme: Option<Scheme>, bags: usize) -> bool {
+    bags > 1 && !matches!(scheme, Some(Scheme::KFold | Scheme::LeaveOneOut))
+}
+
+pub(super) fn bags_needed(means: &HeldOut, tolerance: f64) -> Option<usize> {
+    let slope = means.member_spread()?;
+    let limit = means.ensemble - slope / means.members;
+    if slope == 0.0 {
+        return Some(1);
+    }
+    (limit > 0.0).then(|| (slope / (tolerance * limit)).ceil() as usize)
+}

@@ -1,0 +1,106 @@
+use std::fmt;
+
+use estimator::{Error, Sample};
+
+use crate::most_probable;
+use crate::resampling::check_length;
+
+/// How an error is measured. Rows count in proportion to their precision weights.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Loss {
+    /// Mean squared error, for a numeric target.
+    Squared,
+    /// The share of rows whose most probable class is wrong.
+    Misclassification,
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Squared => "squared",
+            Self::Misclassification => "misclassification",
+        })
+    }
+}
+
+/// The losses of a sample's rows, in units that keep squares and their sums in range.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Scorer<'a> {
+    sample: Sample<'a>,
+    /// What a prediction is multiplied by: a power of two, so that no digit changes.
+    pub(crate) shrink: f64,
+    largest_weight: f64,
+}
+
+impl<'a> Scorer<'a> {
+    pub(crate) fn new(sample: Sample<'a>) -> Self {
+        let largest = |of: &dyn Fn(usize) -> f64| sample.present_rows().map(of).fold(0.0, f64::max);
+        let size = largest(&|row| sample.target()[row].abs());
+        let is_scaled = sample.classes().is_none() && size.is_normal();
+        let shrink = if is_scaled { 0.5_f64.powi(size.log2() as i32) } else { 1.0 };
+        Self { sample, shrink, largest_weight: largest(&|row| sample.loss_weight(row)) }
+    }
+
+    pub(crate) fn loss(&self) -> Loss {
+        if self.sample.classes().is_some() { Loss::Misclassification } else { Loss::Squared }
+    }
+
+    /// Checks that a model has one output, or one per class.
+    pub(crate) fn check_outputs(&self, outputs: usize) -> Result<(), Error> {
+        check_length("each prediction", self.sample.classes().unwrap_or(1), outputs)
+    }
+
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.sample.loss_weight(row) / self.largest_weight
+    }
+
+    /// The squared error, which for classes is the Brier loss.
+    pub(crate) fn squared(&self, row: usize, prediction: &[f64]) -> f64 {
+        let target = self.sample.target()[row];
+        let truth = |output: usize| match self.loss() {
+            Loss::Squared => target,
+            Loss::Misclassification => f64::from(output == target as usize),
+        };
+        prediction.iter().enumerate().map(|(output, &value)| self.gap(value, truth(output))).sum()
+    }
+
+    /// The squared difference of two outputs.
+    pub(crate) fn gap(&self, one: f64, other: f64) -> f64 {
+        ((one - other) * self.shrink).powi(2)
+    }
+
+    pub(crate) fn error(&self, row: usize, prediction: &[f64]) -> f64 {
+        match self.loss() {
+            Loss::Squared => self.squared(row, prediction),
+            Loss::Misclassification => {
+                f64::from(most_probable(prediction) != Some(self.sample.target()[row] as usize))
+            }
+        }
+    }
+
+    /// A loss in the units of the target.
+    pub(crate) fn restore(&self, loss: f64) -> Result<f64, Error> {
+        let restored = loss / self.shrink / self.shrink;
+        let fits = restored.is_finite() && (restored != 0.0 || loss == 0.0);
+        fits.then_some(restored).ok_or(Error::Overflow { what: "the squared error" })
+    }
+}
+
+/// The middle of `values`, which are reordered.
+pub(crate) fn median(values: &mut [f64]) -> Option<f64> {
+    let last = values.len().checked_sub(1)?;
+    let mut ranked = |rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1;
+    Some(ranked(last / 2).midpoint(ranked(last.div_ceil(2))))
+}
+
+/// Predictions that differ by less than this differ by rounding alone.
+pub(crate) fn rounding_noise(sample: Sample<'_>) -> f64 {
+    let mut sizes: Vec<f64> = match sample.classes() {
+        Some(_) => vec![1.0],
+        None => sample.present_rows().map(|row| sample.target()[row].abs()).collect(),
+    };
+    ROUNDING * median(&mut sizes).unwrap_or_default()
+}
+
+/// The relative error that a fit and a prediction may leave behind.
+pub(crate) const ROUNDING: f64 = 64.0 * f64::EPSILON;

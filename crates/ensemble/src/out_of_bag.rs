@@ -1,0 +1,106 @@
+use estimator::{Error, Features, Model, Sample};
+use resample::Resamples;
+
+use crate::BaggedModel;
+use crate::loss::Scorer;
+use crate::resampling::check_length;
+
+/// Each training row as predicted by the members that lack it.
+///
+/// The rows of a group share their counts, so a member that lacks a row lacks its whole group.
+#[derive(Debug, Clone, PartialEq)]
+pub struct OutOfBag {
+    outputs: usize,
+    means: Vec<f64>,
+    members: Vec<usize>,
+}
+
+impl<M: Model> BaggedModel<M> {
+    /// The out-of-bag predictions, given the `features` and `resamples` that the bag was fitted to.
+    ///
+    /// It costs one prediction per row and member, and holds only a block of them at a time.
+    ///
+    /// # Errors
+    /// If the sizes do not match the bag's, or a member fails to predict.
+    pub fn out_of_bag(
+        &self,
+        features: &Features,
+        resamples: &Resamples,
+    ) -> Result<OutOfBag, Error> {
+        check_length("each resample", features.rows(), resamples.rows())?;
+        check_length("the list of resamples", self.members().len(), resamples.bags())?;
+        let blocks = self.map_blocks(features, |block| {
+            let outputs = block.outputs();
+            let mut means = vec![0.0; block.rows.len() * outputs];
+            let mut members = vec![0; block.rows.len()];
+            let mut absent = vec![0.0; block.rows.len()];
+            for (counts, predictions) in resamples.iter().zip(block.members) {
+                counts.copy_to(block.rows.start, &mut absent);
+                absent.iter_mut().for_each(|count| *count = f64::from(*count == 0.0));
+                members
+                    .iter_mut()
+                    .zip(&absent)
+                    .for_each(|(sum, &one)| *sum += usize::from(one > 0.0));
+                for output in 0..outputs {
+                    let sums = means[output..].iter_mut().step_by(outputs);
+                    let values = predictions.values()[output..].iter().step_by(outputs);
+                    sums.zip(values)
+                        .zip(&absent)
+                        .for_each(|((sum, value), one)| *sum += one * value);
+                }
+            }
+            for (sums, &members) in means.chunks_exact_mut(outputs).zip(&members) {
+                sums.iter_mut().for_each(|sum| *sum /= members.max(1) as f64);
+            }
+            Ok(OutOfBag { outputs, means, members })
+        })?;
+        Ok(OutOfBag {
+            outputs: blocks.first().map_or(1, |block| block.outputs),
+            means: blocks.iter().flat_map(|block| &block.means).copied().collect(),
+            members: blocks.into_iter().flat_map(|block| block.members).collect(),
+        })
+    }
+}
+
+impl OutOfBag {
+    /// The number of training rows.
+    pub fn rows(&self) -> usize {
+        self.members.len()
+    }
+
+    /// The mean outputs at `row` of the members that lack it; `None` if none does.
+    pub fn prediction(&self, row: usize) -> Option<&[f64]> {
+        (*self.members.get(row)? > 0).then(|| &self.means[row * self.outputs..][..self.outputs])
+    }
+
+    /// How many members lack each row.
+    pub fn members(&self) -> &[usize] {
+        &self.members
+    }
+
+    /// How many rows every member holds.
+    pub fn never_out_of_bag(&self) -> usize {
+        self.members.iter().filter(|&&members| members == 0).count()
+    }
+
+    /// The weighted mean [`Loss`](crate::Loss) of the rows that have a prediction, if any has.
+    ///
+    /// # Errors
+    /// If `sample` does not match the predictions, or the error overflows.
+    pub fn error(&self, sample: Sample<'_>) -> Result<Option<f64>, Error> {
+        let scorer = Scorer::new(sample);
+        self.check_sample(sample)?;
+        let (mut loss, mut weight) = (0.0, 0.0);
+        for row in sample.present_rows() {
+            let Some(prediction) = self.prediction(row) else { continue };
+            loss += scorer.weight(row) * scorer.error(row, prediction);
+            weight += scorer.weight(row);
+        }
+        (weight > 0.0).then(|| scorer.restore(loss / weight)).transpose()
+    }
+
+    pub(crate) fn check_sample(&self, sample: Sample<'_>) -> Result<(), Error> {
+        check_length("the target", self.rows(), sample.rows())?;
+        Scorer::new(sample).check_outputs(self.outputs)
+    }
+}

@@ -1,0 +1,155 @@
+//! The variance of a bagged prediction over training sets. `docs/methods/ensembles.md` derives it.
+
+use resample::{MAX_BAGS, Resamples, Scheme};
+
+use super::Deviations;
+use super::count_matrix::CountMatrix;
+use crate::resampling::unit_rows;
+
+/// With fewer bags not even a linear statistic's variance is twice its own Monte Carlo error.
+const FEWEST_BAGS: usize = 32;
+/// A variance is reported when it is this many times its own Monte Carlo error.
+const REPORTED_AT: f64 = 2.0;
+/// The advice aims at this many times, so that following it is likely to be enough.
+const ADVISED_AT: f64 = 5.0;
+
+/// Why a prediction has no standard error.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NoStandardError {
+    /// The estimate is lost in its own Monte Carlo error.
+    #[error("there are too few bags for a standard error; use about {needed}")]
+    TooFewBags {
+        /// The number of bags to use.
+        needed: usize,
+    },
+    /// The resamples show no variation, which does not prove that there is none.
+    #[error("all members predict the same, so the resamples show no spread")]
+    MembersAgree,
+    /// All resamples have the same counts.
+    #[error("the resamples do not vary the rows, so they say nothing of other training sets")]
+    CountsFixed,
+}
+
+/// The number of bags that gives most predictions a standard error, when `units` rows or groups
+/// are resampled: 100 √units, and at least 1,000.
+///
+/// That is what full-grown trees need. A fifth of it does for a stable model.
+pub fn recommended_bags(units: usize) -> usize {
+    round_up(100.0 * (units as f64).sqrt()).max(1000)
+}
+
+/// The next number with two significant digits, within the limit on bags.
+fn round_up(bags: f64) -> usize {
+    let bags = (bags.ceil() as usize).clamp(10, MAX_BAGS);
+    bags.next_multiple_of(10_usize.pow(bags.ilog10() - 1))
+}
+
+pub(super) enum Jackknife<'a> {
+    /// Each member leaves out one part of a partition, so the ordinary jackknife applies.
+    Ordinary,
+    Infinitesimal(CountMatrix<'a>),
+    Unavailable(NoStandardError),
+}
+
+impl<'a> Jackknife<'a> {
+    pub(super) fn new(resamples: &'a Resamples, groups: Option<&[u32]>, new_rows: usize) -> Self {
+        if leaves_out_a_partition(resamples) {
+            return Self::Ordinary;
+        }
+        let too_few = |units| NoStandardError::TooFewBags { needed: recommended_bags(units) };
+        if resamples.bags() < FEWEST_BAGS {
+            let units = unit_rows(resamples.rows(), groups).len();
+            return Self::Unavailable(too_few(units));
+        }
+        let mut counts = CountMatrix::new(resamples, groups);
+        if counts.largest_eigenvalue == 0.0 {
+            return Self::Unavailable(NoStandardError::CountsFixed);
+        }
+        // The variance is at most that of a linear statistic. If even that would be lost in the
+        // noise, no product with the counts is worth forming.
+        if REPORTED_AT * noise(1.0, counts.dimensions, resamples.bags() as f64) > 1.0 {
+            return Self::Unavailable(too_few(counts.units()));
+        }
+        counts.prepare_for(new_rows);
+        Self::Infinitesimal(counts)
+    }
+
+    pub(super) fn standard_errors(
+        &self,
+        deviations: &Deviations,
+    ) -> Vec<Result<f64, NoStandardError>> {
+        let (bags, rows) = deviations.directions.shape();
+        let variances = match self {
+            Self::Unavailable(reason) => return vec![Err(*reason); rows],
+            Self::Ordinary => vec![Ok(1.0 - 1.0 / bags as f64); rows],
+            Self::Infinitesimal(counts) => {
+                let norms = counts.squared_norms(deviations.directions.as_ref());
+                let variance = |(row, norm)| {
+                    corrected_variance(counts, deviations.directions.col_as_slice(row), norm)
+                };
+                norms.into_iter().enumerate().map(variance).collect()
+            }
+        };
+        let scaled = variances.into_iter().zip(&deviations.lengths).map(|(variance, &length)| {
+            if length == 0.0 {
+                return Err(NoStandardError::MembersAgree);
+            }
+            variance.map(|variance: f64| length * variance.sqrt())
+        });
+        scaled.collect()
+    }
+}
+
+/// The sum of squared influences, for deviations `direction` of length 1 with |Z d|² = `norm`.
+fn corrected_variance(
+    counts: &CountMatrix<'_>,
+    direction: &[f64],
+    norm: f64,
+) -> Result<f64, NoStandardError> {
+    let bags = direction.len() as f64;
+    let trace: f64 = counts.diagonal.iter().sum();
+    let own: f64 = direction.iter().zip(&counts.diagonal).map(|(d, k)| k * d * d).sum();
+    // The U-statistic: it drops the products of a member with itself, which are the bias.
+    let unbiased = (norm - own * bags / (bags - 2.0) + trace / ((bags - 1.0) * (bags - 2.0)))
+        / (bags * (bags - 3.0));
+    // The part of the members' variance that is linear in the counts cannot exceed the whole.
+    let ceiling = counts.largest_eigenvalue / (bags - 1.0);
+    let share = (unbiased / ceiling).clamp(0.0, 1.0);
+    if share >= REPORTED_AT * noise(share, counts.dimensions, bags) {
+        return Ok(share * ceiling);
+    }
+
+    // Solves `guess = ADVISED_AT * noise(guess)` for the number of bags.
+    let guess = share.max(noise(0.0, counts.dimensions, bags));
+    let (linear, constant) = noise_terms(guess, counts.dimensions);
+    let target = (guess / ADVISED_AT).powi(2);
+    let needed = (linear + (linear * linear + 4.0 * target * constant).sqrt()) / (2.0 * target);
+    Err(NoStandardError::TooFewBags {
+        needed: round_up(needed).max(recommended_bags(counts.units())),
+    })
+}
+
+/// The Monte Carlo standard deviation of the estimated linear `share` of the members' variance.
+fn noise(share: f64, dimensions: f64, bags: f64) -> f64 {
+    let (linear, constant) = noise_terms(share, dimensions);
+    (linear / bags + constant / (bags * bags)).sqrt()
+}
+
+/// The coefficients of 1/B and 1/B² in the square of [`noise`].
+fn noise_terms(share: f64, dimensions: f64) -> (f64, f64) {
+    (4.0 * share * (1.0 + share), 2.0 * dimensions)
+}
+
+/// Whether the resamples are K-fold or leave-one-out, be they drawn or supplied.
+pub(super) fn leaves_out_a_partition(resamples: &Resamples) -> bool {
+    if let Some(scheme) = resamples.scheme() {
+        return matches!(scheme, Scheme::KFold | Scheme::LeaveOneOut);
+    }
+    let is_left_out_once = |row: usize| {
+        let mut others =
+            resamples.iter().map(|counts| counts.get(row)).filter(|&count| count != 1.0);
+        (others.next(), others.next()) == (Some(0.0), None)
+    };
+    (0..resamples.rows()).all(is_left_out_once)
+}

@@ -1,0 +1,132 @@
+//! A bag's predictions at new rows, and how far they can be trusted.
+
+mod count_matrix;
+mod jackknife;
+mod seed_error;
+
+use estimator::{Dataset, Error, Features, Learner, Predictions};
+use faer::Mat;
+
+use self::jackknife::Jackknife;
+pub use self::jackknife::{NoStandardError, recommended_bags};
+use self::seed_error::SeedError;
+use crate::bagged_model::{Block, checked_predictions};
+use crate::loss::{ROUNDING, rounding_noise};
+use crate::{Bag, Resampling, most_probable};
+
+/// What [`predict`] gives for the new rows.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// The outputs of one model fitted to all rows.
+    pub plain: Predictions,
+    /// The mean outputs of the members.
+    pub bagged: Predictions,
+    /// For each row, the uncertainty of the bag's first output or, for classes, of the probability
+    /// of its [`most_probable`] class.
+    pub uncertainty: Vec<Uncertainty>,
+    /// The number of bags.
+    pub bags: usize,
+}
+
+/// The two ways in which a bagged prediction could have come out otherwise.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Uncertainty {
+    /// Its standard deviation over training sets, with endless bags. It is positive and finite.
+    /// It covers neither the model's bias nor the noise of a new response.
+    pub standard_error: Result<f64, NoStandardError>,
+    /// Its standard deviation over seeds. `None` with one bag, and for K-fold. For supplied counts
+    /// that are balanced, it is an upper bound.
+    pub monte_carlo_error: Option<f64>,
+}
+
+impl Forecast {
+    /// The number of bags to use, if some row has too few for a standard error.
+    pub fn bags_needed(&self) -> Option<usize> {
+        let needed = self.uncertainty.iter().filter_map(|row| match row.standard_error {
+            Err(NoStandardError::TooFewBags { needed }) => Some(needed),
+            _ => None,
+        });
+        needed.max()
+    }
+}
+
+/// Fits `learner` plain and bagged, and predicts `new` with standard errors.
+///
+/// These come from the bias-corrected infinitesimal jackknife, scaled for the scheme, and need
+/// about [`recommended_bags`]. With n rows, B bags and m new rows they cost the lesser of 2nBm and
+/// nB² + 2B²m operations. A balanced plan fits about 100 more members for the Monte Carlo error.
+///
+/// # Errors
+/// If the resampling is refused, a fit fails, or `new` does not match the training features.
+pub fn predict<'a>(
+    learner: impl Learner,
+    data: &Dataset,
+    resampling: impl Into<Resampling<'a>>,
+    new: &Features,
+) -> Result<Forecast, Error> {
+    let (resampling, sample) = (resampling.into(), data.sample());
+    data.features().schema().check(new)?;
+    let resamples = resampling.resamples(data.rows())?;
+    let plain = checked_predictions(&learner.fit(sample, resampling.fit_seed())?, new)?;
+    let bag = Bag::new(&learner, &resamples).fit(sample, resampling.fit_seed())?;
+    let jackknife = Jackknife::new(&resamples, resampling.groups(), new.rows());
+    let seed_error = SeedError::new(&learner, sample, resampling, &resamples)?;
+
+    let noise = rounding_noise(sample);
+    let blocks = bag.map_blocks(new, |block| {
+        let means = block.means();
+        let deviations = Deviations::new(&block, &means, sample.classes().is_some(), noise);
+        let errors = jackknife.standard_errors(&deviations).into_iter();
+        let uncertainty = errors.zip(seed_error.of(&block, &deviations)?).map(
+            |(standard_error, monte_carlo_error)| Uncertainty { standard_error, monte_carlo_error },
+        );
+        Ok((means, uncertainty.collect::<Vec<_>>()))
+    })?;
+    let (means, uncertainty): (Vec<_>, Vec<_>) = blocks.into_iter().unzip();
+    let bagged = Predictions::new(plain.outputs(), means.concat())?;
+    Ok(Forecast { plain, bagged, uncertainty: uncertainty.concat(), bags: resamples.bags() })
+}
+
+/// How the members differ from the bag, in the one output of each row that is judged.
+struct Deviations {
+    /// Where that output lies among the values of a prediction.
+    cells: Vec<usize>,
+    /// A row per member and a column per new row. Each column has length 1, or is zero.
+    directions: Mat<f64>,
+    /// The length of each column before scaling; 0 where members differ by rounding alone.
+    lengths: Vec<f64>,
+    /// The size of rounding at each new row.
+    noise: Vec<f64>,
+}
+
+impl Deviations {
+    fn new(block: &Block<'_>, means: &[f64], has_classes: bool, noise: f64) -> Self {
+        let outputs = block.outputs();
+        let judged = |mean: &[f64]| most_probable(mean).filter(|_| has_classes).unwrap_or(0);
+        let rows = means.chunks_exact(outputs).enumerate();
+        let cells: Vec<usize> = rows.map(|(row, mean)| row * outputs + judged(mean)).collect();
+        let noise: Vec<f64> =
+            cells.iter().map(|&cell| noise.max(ROUNDING * means[cell].abs())).collect();
+        let mut directions = Mat::from_fn(block.members.len(), cells.len(), |member, row| {
+            block.members[member].values()[cells[row]] - means[cells[row]]
+        });
+        let normalize = |(row, &noise): (usize, &f64)| {
+            let column = directions.col_as_slice_mut(row);
+            let largest = column.iter().fold(0.0, |largest, value| value.abs().max(largest));
+            if largest <= noise {
+                column.fill(0.0);
+                return 0.0;
+            }
+            // The mean was rounded, which matters for a target far from zero.
+            let offset = column.iter().sum::<f64>() / column.len() as f64;
+            column.iter_mut().for_each(|value| *value = (*value - offset) / largest);
+            let length = column.iter().map(|value| value * value).sum::<f64>().sqrt();
+            column.iter_mut().for_each(|value| *value /= length);
+            largest * length
+        };
+        let lengths = noise.iter().enumerate().map(normalize).collect();
+        Self { cells, directions, lengths, noise }
+    }
+}
