@@ -1,0 +1,61 @@
+//! Centres and scales of columns, computed without overflow in any units.
+
+use std::borrow::Cow;
+
+use estimator::{Column, Dataset};
+
+/// Scaled values are clamped here, so that sums of their squares stay finite.
+pub(crate) const FARTHEST: f64 = 1e100;
+
+/// The map from a column to its standard scores.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Scale {
+    pub(crate) centre: f64,
+    /// One over the standard deviation, or 0 for a constant column.
+    pub(crate) inverse: f64,
+}
+
+impl Scale {
+    /// The mean and the standard deviation (divisor n) of `values`, of which there is at least one.
+    pub(crate) fn of(values: &[f64]) -> Self {
+        let (unit, rows) = (unit(values), values.len() as f64);
+        let origin = values[0] * unit;
+        let mean = origin + sum_pairs(values, values, |x, _| x * unit - origin) / rows;
+        let variance = sum_pairs(values, values, |x, _| (x * unit - mean).powi(2)) / rows;
+        let inverse = if variance > 0.0 { (unit / variance.sqrt()).min(f64::MAX) } else { 0.0 };
+        Self { centre: mean / unit, inverse }
+    }
+
+    #[inline]
+    pub(crate) fn apply(self, value: f64) -> f64 {
+        ((value - self.centre).clamp(f64::MIN, f64::MAX) * self.inverse).clamp(-FARTHEST, FARTHEST)
+    }
+}
+
+/// The values of `column` in the rows of `data` that have a positive weight.
+pub(crate) fn weighted_values<'a>(data: &Dataset, column: &'a Column) -> Cow<'a, [f64]> {
+    if data.weights().is_some_and(|weights| weights.contains(&0.0)) {
+        return data.sample().present_rows().map(|row| column.values()[row]).collect();
+    }
+    column.values().into()
+}
+
+/// A power of two that brings the largest of `values` near 1. Multiplying by it is exact.
+pub(crate) fn unit(values: &[f64]) -> f64 {
+    let exponents = values.iter().map(|value| (value.abs().to_bits() >> 52) as i16);
+    2f64.powi(1023 - i32::from(exponents.fold(1, i16::max).min(2045)))
+}
+
+/// Σ term(aᵢ, bᵢ), in eight running sums that the compiler can keep in vector lanes.
+#[inline(always)]
+pub(crate) fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..8 {
+            sums[lane] += term(a[lane], b[lane]);
+        }
+    }
+    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b));
+    sums.into_iter().chain(rest).sum()
+}
