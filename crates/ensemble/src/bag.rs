@@ -77,6 +77,7 @@ impl<L: Learner> Learner for Bag<'_, L> {
             let slope = slope_sum.map(|sum| sum / bags as f64);
             let mut reaction = Reaction::new(summary.fitted, summary.effect, slope);
             reaction.shift_error = summary.effect_error;
+            reaction.out_of_bag = summary.out_of_bag;
             reaction
         });
         Ok(reactions.collect())

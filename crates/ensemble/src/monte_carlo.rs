@@ -15,6 +15,8 @@ pub(crate) struct Moments {
     pub(crate) effect_by_power: [f64; 3],
     /// Σ e².
     pub(crate) e2: f64,
+    /// Σ (e/w)ᵏ for k = 1 to 3.
+    pub(crate) per_copy: [f64; 3],
 }
 
 impl Moments {
@@ -48,9 +50,27 @@ impl Moments {
         // The bend of the effect in the row's own count, less what the curve fitted by chance.
         let bends = (parameters + f64::from(present < self.members) - 2.0).max(0.0);
         let own_count = (about_line - about_curve - bends * scatter_each).max(0.0);
-        // The other rows act in proportion to w. Balance cancels the part that goes with its mean.
-        let other_rows = scatter_each * present * count_spread / w2;
+        // The other rows act in proportion to w. Balance cancels the part that goes with the mean of
+        // w, as far as it is linear in their counts.
+        let cancelled = (1.0 - count_spread / w2) * (1.0 - self.nonlinear_share());
+        let other_rows = scatter_each * present * (1.0 - cancelled);
         Some(own_count + other_rows + slope * slope * total_variance)
+    }
+
+    /// The share of the other rows' action that is not linear in their counts.
+    ///
+    /// A leverage is the reciprocal of a sum over the other rows. If that sum has a gamma law, the
+    /// share is an eighth of the squared skewness: 0 when many rows matter, near 1 when one does.
+    fn nonlinear_share(&self) -> f64 {
+        let [mean, second, third] = self.per_copy.map(|sum| sum / self.count_powers[0]);
+        let variance = second - mean * mean;
+        let asymmetry = (third - mean * (3.0 * variance + mean * mean)) * mean.signum();
+        // Nearer to a constant, the third moment is lost in rounding.
+        if variance > 1e-8 * second && asymmetry > 0.0 {
+            ((asymmetry / variance).powi(2) / (8.0 * variance)).min(1.0)
+        } else {
+            0.0
+        }
     }
 
     /// The residual sum of squares of e on (1, w, w²) over the members that hold the row, and the

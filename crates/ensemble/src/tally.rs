@@ -4,9 +4,9 @@ use crate::monte_carlo::Moments;
 
 /// Rows are summed this many at a time, one in each vector lane.
 const LANES: usize = 8;
-const SUMS: usize = 11;
+const SUMS: usize = 14;
 
-/// Running sums over the members of a bag, for some rows. It takes 88 bytes a row.
+/// Running sums over the members of a bag, for some rows. It takes 112 bytes a row.
 ///
 /// Each member gives each row its count, its fitted value, and an *effect* that is zero when the row
 /// is absent, such as its leverage. Fast paths that never build their members fill one of these.
@@ -67,17 +67,22 @@ impl Tally {
         rows: impl IntoIterator<Item = usize>,
     ) -> impl Iterator<Item = RowSummary> {
         let members = self.members as f64;
-        let is_random = resamples.scheme() != Some(Scheme::LeaveOneOut);
+        // Folds are random only in which other rows share a row's fold.
+        let randomness = match resamples.scheme() {
+            Some(Scheme::LeaveOneOut) => 0.0,
+            Some(Scheme::KFold) => (1.0 - members / resamples.rows() as f64).max(0.0).sqrt(),
+            _ => 1.0,
+        };
         (0..self.rows).zip(rows).map(move |(index, row)| {
-            let [fitted, absent_fitted, absent, w, w2, w3, w4, e, ew, ew2, e2] =
+            let [fitted, absent_fitted, absent, w, w2, w3, w4, e, ew, ew2, e2, t, t2, t3] =
                 self.sums[index / LANES].each_ref().map(|lanes| lanes[index % LANES]);
             let count_powers = [members - absent, w, w2, w3, w4];
-            let moments = Moments { members, count_powers, effect_by_power: [e, ew, ew2], e2 };
-            let error = || moments.standard_error(resamples.balance(row));
+            let moments = Moments { members, count_powers, effect_by_power: [e, ew, ew2], e2, per_copy: [t, t2, t3] };
+            let error = moments.standard_error(resamples.balance(row));
             RowSummary {
                 fitted: fitted / members,
                 effect: e / members,
-                effect_error: if is_random { error() } else { Some(0.0) },
+                effect_error: error.map(|error| error * randomness),
                 out_of_bag: (absent > 0.0).then(|| absent_fitted / absent),
             }
         })
@@ -136,6 +141,8 @@ fn terms<S: pulp::Simd>(simd: S, w: S::f64s, fitted: S::f64s, e: S::f64s) -> [S:
     let zero = simd.splat_f64s(0.0);
     let is_absent = simd.equal_f64s(w, zero);
     let w2 = simd.mul_f64s(w, w);
+    let t = simd.select_f64s(is_absent, zero, simd.div_f64s(e, w));
+    let t2 = simd.mul_f64s(t, t);
     [
         fitted,
         simd.select_f64s(is_absent, fitted, zero),
@@ -148,6 +155,9 @@ fn terms<S: pulp::Simd>(simd: S, w: S::f64s, fitted: S::f64s, e: S::f64s) -> [S:
         simd.mul_f64s(e, w),
         simd.mul_f64s(e, w2),
         simd.mul_f64s(e, e),
+        t,
+        t2,
+        simd.mul_f64s(t2, t),
     ]
 }
 

@@ -73,11 +73,13 @@ pub struct Reaction {
     pub frozen_slope: Option<f64>,
     /// For a bag, the Monte Carlo standard error of `shift`.
     pub shift_error: Option<f64>,
+    /// For a bag, the mean prediction at the row of the members that lack it, if any do.
+    pub out_of_bag: Option<f64>,
 }
 
 impl Reaction {
     /// The reaction of a single model.
     pub fn new(fitted: f64, shift: f64, frozen_slope: Option<f64>) -> Self {
-        Self { fitted, shift, frozen_slope, shift_error: None }
+        Self { fitted, shift, frozen_slope, shift_error: None, out_of_bag: None }
     }
 }
