@@ -77,6 +77,21 @@ impl<'a> LinearFit<'a> {
         LinearFit::new(self.criterion.clone(), sample)
     }
 
+    /// The same basis and sample with no penalty.
+    ///
+    /// # Errors
+    /// As [`Linear::solve`](crate::Linear::solve).
+    pub fn without_penalty(&self) -> Result<Self, Error> {
+        Self::new(Criterion { penalty: None, ..self.criterion.clone() }, self.sample)
+    }
+
+    /// How large a residual the rounding of the data and of the fit could cause by itself.
+    pub fn rounding(&self) -> f64 {
+        // Every standardized column is below 2 in size before it is centred, and so is the target.
+        let terms: f64 = self.model().standardized.iter().map(|b| b.abs()).sum();
+        8.0 * f64::EPSILON * (1.0 + terms) / self.model().scaling.target.scale
+    }
+
     /// The rows of Q for any `features`. For least squares, the squared length of a row is the
     /// variance of the prediction there, in units of the noise.
     ///

@@ -1,0 +1,8 @@
+//! Linear models against NIST, dense linear algebra, plain refits and the spread over seeds.
+
+mod bagging;
+mod degenerate;
+mod designs;
+mod monte_carlo;
+mod nist;
+mod textbook;
