@@ -1,0 +1,289 @@
+//! Verdicts for least squares.
+
+use estimator::{Error, Sample, Seed, parallel};
+use rand_distr::{Distribution, StandardNormal};
+use smoothers::LinearFit;
+
+use super::calibration::{FALSE_ALARMS, largest_score};
+use super::misfit::Misfit;
+use super::reweighting::Scores;
+use super::trimmed::{Search, core_size, smallest};
+use super::verdict::{Method, Scored, Verdicts};
+use super::whitened::Whitened;
+use crate::spread::{Bulk, norm, order_statistic};
+
+/// A cell this many widths from its column's median would cost the other rows their digits.
+const WILD: f64 = 1e3;
+/// The part of the false alarms that goes to the classical test of a single outlier. In a small
+/// sample that test is much sharper than the one for clusters.
+const SINGLE_OUTLIER: f64 = 0.02;
+/// With this many rows to spare, and five per coefficient, the scores follow Student's t.
+const LARGE_SAMPLE: usize = 1_000;
+/// The simulation's budget, roughly in nanoseconds of one core.
+const SIMULATION_WORK: usize = 400_000_000;
+
+impl Verdicts {
+    /// Judges each row of a least-squares fit, unmasking clusters by least trimmed squares.
+    ///
+    /// About 5% of clean Gaussian data sets have a row called bad. In a small sample the cut is
+    /// simulated on the fit's own design, which takes up to a few tenths of a second.
+    ///
+    /// # Errors
+    /// If `fit` has a penalty.
+    pub fn of_least_squares(fit: &LinearFit<'_>, seed: Seed) -> Result<Self, Error> {
+        if fit.is_penalized() {
+            let needs = "least squares with no penalty".to_owned();
+            return Err(Error::Unsuitable { method: "least trimmed squares", needs });
+        }
+        let sample = fit.sample();
+        let problem = Problem::new(fit)?;
+        let mut scored = problem.scored(sample, problem.judge(sample, seed)?);
+        drop(problem);
+        let excused = scored.question_model(sample);
+        let (leverage, sound_rows) = leverage_among_sound_rows(fit, &scored)?;
+        Ok(scored.into_verdicts(leverage, fit.rank() as f64 / sound_rows as f64, excused))
+    }
+}
+
+/// The present rows of a fit, whitened, with a response of about unit size.
+struct Problem {
+    rows: Vec<usize>,
+    design: Whitened,
+    response: Vec<f64>,
+    /// What the response was divided by.
+    unit: f64,
+    least_deviation: f64,
+}
+
+struct Judgement {
+    scores: Scores,
+    cut: Option<f64>,
+    method: Method,
+    misfit: Option<Misfit>,
+}
+
+impl Problem {
+    fn new(fit: &LinearFit<'_>) -> Result<Self, Error> {
+        let sample = fit.sample();
+        let (rows, weights) = (sample.present_rows().collect::<Vec<_>>(), sample.loss_weights());
+        let tame_counts = counts_without_wild_rows(sample);
+        let tame = tame_counts.as_ref().and_then(|counts| sample.with_counts(counts).ok());
+        let tame = tame.map(|tame| fit.refit(tame)).transpose()?;
+        let bulk = tame.as_ref().filter(|tame| tame.rank() == fit.rank()).unwrap_or(fit);
+
+        let (design, mut response) = Whitened::new(bulk, &rows, &weights)?;
+        let rounding = bulk.rounding() * (weights.iter().sum::<f64>() / rows.len() as f64).sqrt();
+        let typical = Bulk::of(&response).width.min(norm(&response));
+        let unit = typical.max(rounding).max(f64::MIN_POSITIVE);
+        response
+            .iter_mut()
+            .for_each(|residual| *residual = (*residual / unit).clamp(-1e100, 1e100));
+        Ok(Self { rows, design, response, unit, least_deviation: (rounding / unit).max(1e-7) })
+    }
+
+    fn judge(&self, sample: Sample<'_>, seed: Seed) -> Result<Judgement, Error> {
+        let (rows, rank) = (self.design.rows(), self.design.rank());
+        let is_large = rows >= rank + LARGE_SAMPLE && rows >= 5 * rank;
+        let search_cost = 40 * (2_500 + 12 * rows + rows * rank * rank / 24);
+        let can_simulate =
+            rows >= 2 * rank + 4 && rows >= 10 && search_cost <= SIMULATION_WORK / 20;
+        if rank == 0 || !(is_large || can_simulate) {
+            return Ok(self.one_at_a_time(None));
+        }
+        let judgement = if is_large {
+            self.judge_large(sample, seed)?
+        } else {
+            self.judge_small(sample, (SIMULATION_WORK / search_cost).clamp(99, 999), seed)?
+        };
+        if self.fits_only_ties(sample, &judgement.scores) {
+            return Ok(self.one_at_a_time(Some(Misfit::TiedTarget)));
+        }
+        Ok(judgement)
+    }
+
+    /// Searches a subsample, and scores all rows from its fit.
+    fn judge_large(&self, sample: Sample<'_>, seed: Seed) -> Result<Judgement, Error> {
+        let (rows, rank) = (self.design.rows(), self.design.rank());
+        let mut chosen = resample::subsample_rows(
+            &mut seed.child(0).rng(),
+            rows,
+            (10 * rank).max(1_500).min(rows),
+        )?;
+        chosen.sort_unstable();
+        let part = self.design.select(&chosen);
+        let response: Vec<f64> = chosen.iter().map(|&index| self.response[index]).collect();
+        let remoteness =
+            remoteness(sample, &chosen.iter().map(|&index| self.rows[index]).collect::<Vec<_>>());
+        let residuals = Search::new(&part, &remoteness, 500, seed.child(1))?.run(&response);
+        let residuals = self
+            .design
+            .residuals(&self.response, part.coefficients(&response, &residuals).as_ref());
+        let cut = largest_score(FALSE_ALARMS, rows, rows - rank - 1);
+        Ok(Judgement::trimmed(self.grow(&residuals), cut))
+    }
+
+    fn judge_small(
+        &self,
+        sample: Sample<'_>,
+        simulations: usize,
+        seed: Seed,
+    ) -> Result<Judgement, Error> {
+        let (rows, rank) = (self.design.rows(), self.design.rank());
+        let search =
+            Search::new(&self.design, &remoteness(sample, &self.rows), 200, seed.child(1))?;
+        let all: Vec<usize> = (0..rows).collect();
+        let single_cut = largest_score(SINGLE_OUTLIER, rows, rows - rank - 1);
+        let single_outlier = |response: &[f64]| {
+            let classical = Scores::new(&self.design, &all, response, 1.0, self.least_deviation);
+            classical.worst(0..rows).filter(|&(_, score)| score > single_cut)
+        };
+
+        let scores = self.grow(&search.run(&self.response));
+        // Searching can only raise the largest score, so below this there is nothing to simulate.
+        let least_cut = largest_score(FALSE_ALARMS, rows, rows - rank - 1);
+        if scores.worst(0..rows).is_none_or(|(_, worst)| worst <= least_cut) {
+            return Ok(Judgement::trimmed(scores, least_cut));
+        }
+
+        let simulate = |index: usize| {
+            let noise = StandardNormal.sample_iter(seed.child(2).child(index as u64).rng());
+            let noise: Vec<f64> = noise.take(rows).collect();
+            let worst =
+                || self.grow(&search.run(&noise)).worst(0..rows).map_or(0.0, |(_, score)| score);
+            single_outlier(&noise).is_none().then(worst)
+        };
+        let simulated = parallel::map((0..simulations).collect(), 200_000, simulate);
+        let mut largest: Vec<f64> = simulated.into_iter().flatten().collect();
+        let share_below = (1.0 - FALSE_ALARMS) / (1.0 - SINGLE_OUTLIER);
+        let rank_of_cut = (share_below * (largest.len() + 1) as f64).round() as usize - 1;
+        let mut cut = order_statistic(&mut largest, rank_of_cut);
+
+        // The classical test also accuses good rows that bad ones have pulled the fit away from,
+        // so it counts only where the trimmed fit agrees.
+        if let Some(agreed) = single_outlier(&self.response).and_then(|(row, _)| scores.scores[row])
+            && agreed.abs() > least_cut
+        {
+            cut = cut.min(0.99 * agreed.abs());
+        }
+        Ok(Judgement::trimmed(scores, cut.max(least_cut)))
+    }
+
+    fn grow(&self, residuals: &[f64]) -> Scores {
+        Scores::grown(
+            &self.design,
+            smallest(residuals, core_size(&self.design)),
+            residuals,
+            self.least_deviation,
+        )
+    }
+
+    fn one_at_a_time(&self, misfit: Option<Misfit>) -> Judgement {
+        const MOST_DELETIONS: usize = 20;
+        let mut kept: Vec<usize> = (0..self.design.rows()).collect();
+        let mut cut = None;
+        loop {
+            let scores =
+                Scores::new(&self.design, &kept, &self.response, 1.0, self.least_deviation);
+            let freedom = kept.len().saturating_sub(self.design.rank() + 1);
+            let limit = largest_score(FALSE_ALARMS, kept.len(), freedom);
+            cut = cut.or((freedom > 0).then_some(limit));
+            match scores.worst(kept.iter().copied()) {
+                Some((row, score))
+                    if score > limit && kept.len() + MOST_DELETIONS > self.design.rows() =>
+                {
+                    kept.retain(|&other| other != row);
+                }
+                _ => return Judgement { scores, cut, method: Method::OneAtATime, misfit },
+            }
+        }
+    }
+
+    /// Whether the exact fit found is only that of a target with few values, such as 0 and 1.
+    fn fits_only_ties(&self, sample: Sample<'_>, scores: &Scores) -> bool {
+        if !scores.is_exact {
+            return false;
+        }
+        let fits =
+            |(_, score): &(&usize, &Option<f64>)| score.is_none_or(|score| score.abs() < 10.0);
+        let fitting = self.rows.iter().zip(&scores.scores).filter(fits);
+        let mut values: Vec<f64> = fitting.map(|(&row, _)| sample.target()[row]).collect();
+        let many_miss = 10 * values.len() < 9 * self.rows.len();
+        values.sort_unstable_by(f64::total_cmp);
+        values.dedup();
+        many_miss && values.len() <= self.design.rank()
+    }
+
+    /// Puts the scores back among all rows of the sample.
+    fn scored(&self, sample: Sample<'_>, judgement: Judgement) -> Scored {
+        let (mut scores, mut fitted) = (vec![None; sample.rows()], sample.target().to_vec());
+        for (index, &row) in self.rows.iter().enumerate() {
+            scores[row] = judgement.scores.scores[index];
+            fitted[row] -=
+                judgement.scores.residuals[index] * self.unit / sample.loss_weight(row).sqrt();
+        }
+        let (score_cut, misfits) = (judgement.cut, Vec::from_iter(judgement.misfit));
+        Scored { scores, score_cut, fitted, method: judgement.method, misfits }
+    }
+}
+
+impl Judgement {
+    fn trimmed(scores: Scores, cut: f64) -> Self {
+        Self { scores, cut: Some(cut), method: Method::LeastTrimmedSquares, misfit: None }
+    }
+}
+
+fn numeric_features(sample: Sample<'_>) -> impl Iterator<Item = &[f64]> {
+    let numeric = sample.features().columns().iter().filter(|column| column.levels().is_none());
+    numeric.map(|column| column.values())
+}
+
+/// The sample's counts with zero for each row that has a wild cell; `None` if none has.
+fn counts_without_wild_rows(sample: Sample<'_>) -> Option<Vec<f64>> {
+    let columns = numeric_features(sample).chain([sample.target()]).collect();
+    let wild_rows = parallel::map(columns, sample.rows() + 30_000, |values: &[f64]| {
+        let Bulk { median, width } = Bulk::of(values);
+        let is_wild = |&row: &usize| width > 0.0 && (values[row] - median).abs() > WILD * width;
+        (0..values.len()).filter(is_wild).collect::<Vec<_>>()
+    })
+    .concat();
+    (!wild_rows.is_empty()).then(|| {
+        let mut counts: Vec<f64> = (0..sample.rows()).map(|row| sample.count(row)).collect();
+        wild_rows.iter().for_each(|&row| counts[row] = 0.0);
+        counts
+    })
+}
+
+/// How far each of `rows` lies from the medians of the numeric features.
+fn remoteness(sample: Sample<'_>, rows: &[usize]) -> Vec<f64> {
+    let mut distances = vec![0.0; rows.len()];
+    for values in numeric_features(sample) {
+        let values: Vec<f64> = rows.iter().map(|&row| values[row]).collect();
+        let Bulk { median, width } = Bulk::of(&values);
+        for (distance, x) in distances.iter_mut().zip(values).filter(|_| width > 0.0) {
+            *distance += ((x - median) / width).powi(2);
+        }
+    }
+    distances
+}
+
+/// Each row's leverage in a fit to the sound rows (and itself), and how many those are.
+fn leverage_among_sound_rows(
+    fit: &LinearFit<'_>,
+    scored: &Scored,
+) -> Result<(Vec<Option<f64>>, usize), Error> {
+    let sample = fit.sample();
+    let (bad, sound): (Vec<usize>, Vec<usize>) =
+        sample.present_rows().partition(|&row| scored.is_bad(row));
+    if bad.is_empty() {
+        return Ok((fit.leverage().iter().copied().map(Some).collect(), sound.len()));
+    }
+    let mut counts = vec![0.0; sample.rows()];
+    sound.iter().for_each(|&row| counts[row] = sample.count(row));
+    let refit = fit.refit(sample.with_counts(&counts)?)?;
+    let mut leverage: Vec<Option<f64>> = refit.leverage().iter().copied().map(Some).collect();
+    let whitened = refit.whiten(&sample.features().select_rows(&bad)?)?;
+    for (&row, q) in bad.iter().zip(whitened.row_iter()) {
+        leverage[row] = Some(1.0 - 1.0 / (1.0 + sample.loss_weight(row) * q.squared_norm_l2()));
+    }
+    Ok((leverage, sound.len()))
+}

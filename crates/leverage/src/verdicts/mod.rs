@@ -1,0 +1,13 @@
+//! Good and bad rows. `docs/methods/verdicts.md` has the method and its false-alarm rates.
+
+mod calibration;
+mod leave_one_out;
+mod linear;
+mod misfit;
+mod reweighting;
+mod trimmed;
+mod verdict;
+mod whitened;
+
+pub use misfit::Misfit;
+pub use verdict::{Method, Verdict, Verdicts};

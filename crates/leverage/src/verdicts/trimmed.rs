@@ -1,0 +1,163 @@
+//! Least trimmed squares: the fit whose smaller half of squared residuals has the least sum.
+//!
+//! As in Rousseeuw and Van Driessen's FAST-LTS, exact fits to small subsamples are the starts, and
+//! concentration steps (refit the best-fitting half) improve the most promising.
+
+use estimator::{Error, Seed};
+use faer::Mat;
+
+use super::whitened::{Whitened, product};
+use crate::spread::order_statistic;
+
+/// Past this rank, a subsample with no bad row is too rare to look for.
+const MOST_RANK_FOR_SUBSAMPLES: usize = 30;
+/// How many of the subsamples are concentrated.
+const PROMISING: usize = 5;
+const MOST_STEPS: usize = 12;
+
+/// A search on one design. What does not depend on the response is done once, so that simulated
+/// responses are cheap.
+pub(super) struct Search<'a> {
+    design: &'a Whitened,
+    /// Each subsample, with the matrix that takes its responses to coefficients.
+    subsamples: Vec<(Vec<usize>, Mat<f64>)>,
+    /// Starts for when subsamples find nothing clean: all rows, and halves chosen by x alone.
+    fixed_starts: Vec<Vec<usize>>,
+}
+
+/// A fit's residuals, with the half of the rows that it fits best.
+struct Candidate {
+    residuals: Vec<f64>,
+    core: Vec<usize>,
+    trimmed_sum: f64,
+}
+
+impl<'a> Search<'a> {
+    /// `remoteness` says how far each row's features lie from their medians.
+    pub(super) fn new(
+        design: &'a Whitened,
+        remoteness: &[f64],
+        subsamples: usize,
+        seed: Seed,
+    ) -> Result<Self, Error> {
+        let mut rng = seed.rng();
+        let draw = |_| {
+            let rows = resample::subsample_rows(&mut rng, design.rows(), design.rank())?;
+            let solver = design.solver(&rows);
+            Ok::<_, Error>((rows, solver))
+        };
+        let count = if design.rank() <= MOST_RANK_FOR_SUBSAMPLES { subsamples } else { 0 };
+        let subsamples = (0..count).map(draw).collect::<Result<_, _>>()?;
+
+        let leverage: Vec<f64> = design.matrix().row_iter().map(|q| q.squared_norm_l2()).collect();
+        // A large, tight cluster shares its leverage out, and can have the least of all.
+        let centrality: Vec<f64> = leverage.iter().map(|h| 1.0 / h).collect();
+        let halves = [remoteness, &leverage, &centrality].map(|by| smallest(by, core_size(design)));
+        let fixed_starts = halves.into_iter().chain([(0..design.rows()).collect()]).collect();
+        Ok(Self { design, subsamples, fixed_starts })
+    }
+
+    /// The residuals of the best fit found.
+    pub(super) fn run(&self, response: &[f64]) -> Vec<f64> {
+        let fixed = self
+            .fixed_starts
+            .iter()
+            .map(|rows| self.candidate(self.design.fit(rows, response).residuals));
+        let mut candidates: Vec<Candidate> =
+            self.promising(response).into_iter().chain(fixed).collect();
+        // Two steps are enough to tell which start will win.
+        for candidate in &mut candidates {
+            self.concentrate(candidate, 2);
+        }
+        let Some(mut best) =
+            candidates.into_iter().min_by(|a, b| a.trimmed_sum.total_cmp(&b.trimmed_sum))
+        else {
+            return response.to_vec();
+        };
+        self.concentrate(&mut best, MOST_STEPS);
+        best.residuals
+    }
+
+    /// The subsamples' fits with the least trimmed sums.
+    fn promising(&self, response: &[f64]) -> Vec<Candidate> {
+        let mut coefficients = Mat::zeros(self.design.rank(), self.subsamples.len());
+        for (index, (rows, solver)) in self.subsamples.iter().enumerate() {
+            let sum = coefficients.col_as_slice_mut(index);
+            for (k, &row) in rows.iter().enumerate() {
+                sum.iter_mut()
+                    .zip(solver.col_as_slice(k))
+                    .for_each(|(sum, s)| *sum += s * response[row]);
+            }
+        }
+        let mut residuals = product(self.design.matrix(), coefficients.as_ref());
+        let trimmed = (response.len() - core_size(self.design)) as f64;
+        let mut best: Vec<Candidate> = Vec::with_capacity(PROMISING + 1);
+        let mut cap = 0.0;
+        for index in 0..self.subsamples.len() {
+            let residuals = residuals.col_as_slice_mut(index);
+            residuals.iter_mut().zip(response).for_each(|(fitted, y)| *fitted = y - *fitted);
+            // For any cap, this is at most the trimmed sum, and it needs no selection.
+            if let Some(worst) = best.get(PROMISING - 1)
+                && capped_sum_of_squares(residuals, cap) - trimmed * cap >= worst.trimmed_sum
+            {
+                continue;
+            }
+            best.push(self.candidate(residuals.to_vec()));
+            best.sort_by(|a, b| a.trimmed_sum.total_cmp(&b.trimmed_sum));
+            best.truncate(PROMISING);
+            let worst = &best[best.len() - 1];
+            cap = worst.core.iter().map(|&row| worst.residuals[row].powi(2)).fold(0.0, f64::max);
+        }
+        best
+    }
+
+    fn concentrate(&self, candidate: &mut Candidate, steps: usize) {
+        for _ in 0..steps {
+            let next =
+                self.candidate(self.design.fit(&candidate.core, &candidate.residuals).residuals);
+            let has_settled = next.trimmed_sum > 0.995 * candidate.trimmed_sum;
+            *candidate = next;
+            if has_settled {
+                break;
+            }
+        }
+    }
+
+    fn candidate(&self, residuals: Vec<f64>) -> Candidate {
+        let core = smallest(&residuals, core_size(self.design));
+        let trimmed_sum = core.iter().map(|&row| residuals[row].powi(2)).sum();
+        Candidate { residuals, core, trimmed_sum }
+    }
+}
+
+/// The number of rows kept that tolerates the most bad ones.
+pub(super) fn core_size(design: &Whitened) -> usize {
+    (design.rows() + design.rank()).div_ceil(2).min(design.rows())
+}
+
+/// The `count` rows of least absolute value, in order. Of tied rows, the first are taken.
+pub(super) fn smallest(values: &[f64], count: usize) -> Vec<usize> {
+    let mut sizes: Vec<f64> = values.iter().map(|value| value.abs()).collect();
+    let last = order_statistic(&mut sizes, count - 1);
+    let mut ties = sizes[..count].iter().filter(|&&size| size == last).count();
+    let (mut rows, mut taken) = (vec![0; count + 1], 0);
+    for (row, value) in values.iter().enumerate() {
+        // No branch on the data: half of them would be mispredicted.
+        let is_tie = (value.abs() == last) & (ties > 0);
+        rows[taken] = row;
+        taken += usize::from((value.abs() < last) | is_tie);
+        ties -= usize::from(is_tie);
+    }
+    rows.truncate(taken);
+    rows
+}
+
+fn capped_sum_of_squares(values: &[f64], cap: f64) -> f64 {
+    let capped = |x: &f64| if x * x < cap { x * x } else { cap };
+    let (groups, rest) = values.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for group in groups {
+        sums.iter_mut().zip(group).for_each(|(sum, x)| *sum += capped(x));
+    }
+    sums.into_iter().chain(rest.iter().map(capped)).sum()
+}

@@ -1,0 +1,78 @@
+use leverage::estimator::Refitting;
+use leverage::{Dataset, Influence, Linear, Plan, Seed, generalized_leverage};
+
+use crate::simulate::{assert_close, columns, dataset};
+
+#[test]
+fn appendix_b_by_refits_gives_the_diagonals_of_a_linear_smoother() {
+    for (seed, lambda) in (0..4).map(Seed).zip([0.0, 3.0].into_iter().cycle()) {
+        let data = dataset(&columns(seed, 20, 2));
+        let resamples = Plan { bags: 30, seed, ..Plan::default() }.draw(20).unwrap();
+        let model = Linear::ridge(&data, Some(lambda)).unwrap();
+        let expected = Influence::of_smoother(&model, &data, &resamples).unwrap();
+        let found = Influence::of_learner(
+            &Refitting(&model),
+            &data,
+            &resamples,
+            &expected.rows,
+            seed,
+            &|| (),
+        );
+        let found = found.unwrap();
+        for (found, expected) in [
+            (found.leverage, expected.leverage),
+            (found.leave_one_out, expected.leave_one_out),
+            (found.bagged_leverage, expected.bagged_leverage),
+            (found.bagged_leverage_error, expected.bagged_leverage_error),
+            (found.out_of_bag, expected.out_of_bag),
+        ] {
+            assert_close(found, &expected.into_iter().flatten().collect::<Vec<_>>(), 1e-7);
+        }
+    }
+}
+
+#[test]
+fn a_zero_denominator_gives_the_frozen_slope_or_nothing() {
+    let data = Dataset::from_columns(&[[0.0, 1.0, 2.0, 3.0]], &[1.0, 3.0, 5.0, 7.0]).unwrap();
+    let model = Linear::least_squares(&data).unwrap();
+    let found = generalized_leverage(&model, data.sample(), &[0, 1], Seed(1)).unwrap();
+    assert_close(found.iter().map(|row| row.leverage), &[0.7, 0.3], 1e-13);
+    let found = generalized_leverage(&Refitting(&model), data.sample(), &[0], Seed(1)).unwrap();
+    assert_eq!(found[0].leverage, None);
+    assert!(generalized_leverage(&model, data.sample(), &[4], Seed(1)).is_err());
+}
+
+/// Section 5.1: a cluster keeps its leverage in the resamples that hold any of its rows.
+#[test]
+fn far_rows_keep_the_share_of_leverage_that_their_presence_predicts() {
+    for size in 1..=3 {
+        let mut all = columns(Seed(1), 50, 1);
+        all[0][..size].fill(1e4);
+        let data = dataset(&all);
+        let resamples = Plan { bags: 20_000, ..Plan::default() }.draw(50).unwrap();
+        let influence =
+            Influence::of_smoother(&Linear::least_squares(&data).unwrap(), &data, &resamples)
+                .unwrap();
+        let present = 1.0 - (1.0 - size as f64 / 50.0).powi(50);
+        assert_close([influence.share_kept(&influence.rows[..size])], &[present], 0.015);
+
+        let equalization = influence.equalization().unwrap();
+        assert_close(
+            [Some(equalization.plain.df), Some(equalization.bagged.df)],
+            &[2.0, 2.0],
+            1e-9,
+        );
+        assert!(equalization.bagged.spread < equalization.plain.spread);
+    }
+}
+
+#[test]
+fn the_summary_of_known_leverages() {
+    let data = Dataset::from_columns(&[[0.0, 1.0, 2.0, 3.0]], &[1.0, 3.0, 4.0, 7.0]).unwrap();
+    let resamples = leverage::resample::Resamples::identity(4, 2).unwrap();
+    let influence =
+        Influence::of_smoother(&Linear::least_squares(&data).unwrap(), &data, &resamples).unwrap();
+    let summary = influence.equalization().unwrap().bagged;
+    assert_close([summary.df, summary.spread, summary.largest].map(Some), &[2.0, 0.2, 0.7], 1e-13);
+    assert_close(influence.select(&[3, 9, 1]).leverage, &[0.7, 0.3], 1e-13);
+}

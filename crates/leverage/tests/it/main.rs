@@ -1,0 +1,8 @@
+//! Diagnostics against R, fast paths against refits, and verdicts on known and simulated data.
+
+mod deletion;
+mod error_change;
+mod generalized;
+mod robustbase;
+mod simulate;
+mod verdicts;
