@@ -30,6 +30,10 @@ pub(crate) fn is_missing_number(cell: &str) -> bool {
     is_missing(cell) || matches!(cell, "." | "?" | "Na" | "Nan" | "NaT")
 }
 
+pub(crate) fn is_truth(cell: &str) -> bool {
+    cell.eq_ignore_ascii_case("true") || cell.eq_ignore_ascii_case("false")
+}
+
 /// The spelling that is shared by all Unicode normalizations of `cell`.
 pub(crate) fn normalized(cell: &str) -> Cow<'_, str> {
     if cell.is_ascii() || is_nfc(cell) {

@@ -1,6 +1,6 @@
 //! What separates the cells of a file.
 
-use crate::head::{self, Line};
+use crate::head::{self, Content, Line};
 use crate::header::{self, Header};
 use crate::records::{is_line_end, next_line};
 
@@ -35,10 +35,11 @@ impl Dialect {
         let delimiter = self.delimiter();
         let gap = match self {
             Self::Aligned(gap) => Some(gap),
-            Self::Delimited(_) if memchr::memmem::find(text, b" \"").is_some() => None,
+            Self::Delimited(_) if has_padded_quote(text, delimiter) => None,
             Self::Delimited(_) => return,
         };
         let is_blank = |byte: &&u8| **byte == b' ' || gap.is_some() && **byte == b'\t';
+        let is_break = |&byte: &u8| byte == delimiter || byte.is_ascii_whitespace();
         let (mut read, mut written, mut starts_cell) = (0, 0, true);
         while read < text.len() {
             let blanks = text[read..].iter().take_while(is_blank).count();
@@ -55,7 +56,8 @@ impl Dialect {
             let length = match byte {
                 b'"' if starts_cell => quoted_length(&text[read..]),
                 b' ' => blanks,
-                _ => 1,
+                _ if is_break(&byte) => 1,
+                _ => text[read..].iter().position(is_break).unwrap_or(text.len() - read),
             };
             text.copy_within(read..read + length, written);
             (read, written) = (read + length, written + length);
@@ -63,6 +65,13 @@ impl Dialect {
         }
         text.truncate(written);
     }
+}
+
+fn has_padded_quote(text: &[u8], delimiter: u8) -> bool {
+    memchr::memmem::find_iter(text, b" \"").any(|space| {
+        let before = text[..space].iter().rfind(|&&byte| byte != b' ');
+        before.is_none_or(|&byte| byte == delimiter || is_line_end(byte))
+    })
 }
 
 /// The length of the quoted cell that starts `text`.
@@ -92,22 +101,22 @@ pub(crate) fn is_delimiter(symbol: char) -> bool {
 /// Reads the head of `text` in each dialect, and takes the one that gives the best table.
 pub(crate) fn sniff(text: &[u8]) -> Dialect {
     let head = &text[..head::length(text)];
-    let present: Vec<u8> = DELIMITERS.into_iter().filter(|byte| head.contains(byte)).collect();
-    if present.len() == 1
-        && !head.contains(&b' ')
-        && head[..next_line(head, 0)].contains(&present[0])
+    let mut candidates: Vec<Dialect> =
+        DELIMITERS.into_iter().filter(|byte| head.contains(byte)).map(Dialect::Delimited).collect();
+    let occurs = |gap: &usize| memchr::memmem::find(head, &b"  "[..*gap]).is_some();
+    candidates.extend([1, 2].into_iter().filter(occurs).map(Dialect::Aligned));
+    if let [only @ Dialect::Delimited(delimiter)] = candidates[..]
+        && head[..next_line(head, 0)].contains(&delimiter)
     {
-        return Dialect::Delimited(present[0]);
+        return only;
     }
     let as_table = |dialect| Some((dialect, trial(head, dialect)?.0)).filter(|t| t.1.width > 1);
-    let mut trials: Vec<_> =
-        present.into_iter().map(Dialect::Delimited).filter_map(as_table).collect();
-    if trials.iter().any(|(_, header)| header.is_certain) {
-        trials.retain(|(_, header)| header.is_certain);
-    } else {
-        trials.extend([Dialect::Aligned(1), Dialect::Aligned(2)].into_iter().filter_map(as_table));
-        trials.extend(one_column(head));
+    let mut trials: Vec<_> = candidates.into_iter().filter_map(as_table).collect();
+    // Tabs are blanks too, and splitting "Group 1" would only seem to find more numbers.
+    if let Some((Dialect::Delimited(b'\t'), Header { is_certain: true, .. })) = trials.first() {
+        trials.retain(|(dialect, _)| matches!(dialect, Dialect::Delimited(_)));
     }
+    trials.extend(one_column(head));
     let score = |header: &Header| header.regularity + if header.is_certain { 0.5 } else { 0.0 };
     let best = trials.iter().min_by(|a, b| score(&b.1).total_cmp(&score(&a.1)));
     best.map_or(Dialect::Delimited(b','), |(dialect, _)| *dialect)
@@ -116,15 +125,20 @@ pub(crate) fn sniff(text: &[u8]) -> Dialect {
 fn trial(head: &[u8], dialect: Dialect) -> Option<(Header, Vec<Line>)> {
     let mut head = head.to_vec();
     dialect.tidy(&mut head);
-    let lines = head::lines(&head, dialect.delimiter());
-    Some((header::find(&lines, dialect.delimiter())?, lines))
+    let mut lines = head::lines(&head, dialect.delimiter());
+    Some((header::find(&mut lines, dialect.delimiter())?, lines))
 }
 
 /// A single column, whose cells may then hold decimal commas and spaces.
 fn one_column(head: &[u8]) -> Option<(Dialect, Header)> {
     let dialect = Dialect::Delimited(b'\t');
     let (header, lines) = trial(head, dialect)?;
-    let line = &lines[header.index];
-    let is_whole = !line.cells.get(0).bytes().any(|byte| DELIMITERS.contains(&byte));
+    let is_divided = |line: &&Line| {
+        let cell = line.cells.get(0);
+        line.content(0) == Content::Word
+            && (cell.bytes().any(|byte| DELIMITERS.contains(&byte)) || cell.contains("  "))
+    };
+    let divided = lines[header.index..].iter().filter(is_divided).count();
+    let is_whole = !is_divided(&&lines[header.index]) && 2 * divided < lines.len() - header.index;
     (header.width == 1 && is_whole).then_some((dialect, header))
 }

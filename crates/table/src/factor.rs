@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use crate::cell::{folded, is_missing, is_missing_number, normalized};
+use crate::cell::{folded, is_missing, is_missing_number, is_truth, normalized};
 use crate::number::{self, Mark};
 use crate::texts::Texts;
 
@@ -26,11 +26,10 @@ pub(crate) enum Matching {
 
 impl Matching {
     fn of(spellings: &[&str], mark: Mark) -> Self {
-        let is_truth = |cell: &&str| ["true", "false"].iter().any(|t| t.eq_ignore_ascii_case(cell));
         let mut present = spellings.iter().filter(|cell| !is_missing_number(cell)).peekable();
         if present.peek().is_some() && present.all(|cell| value(cell, mark).is_some()) {
             Self::Value
-        } else if spellings.iter().all(is_truth) {
+        } else if spellings.iter().all(|cell| is_truth(cell)) {
             Self::Truth
         } else {
             Self::Text

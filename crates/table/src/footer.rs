@@ -1,12 +1,12 @@
 //! Totals and notes below the data.
 
 use crate::head::{self, Content, Line, Profile};
-use crate::records::{Records, is_line_end};
+use crate::records::{Records, count_line_ends, is_line_end};
 use crate::totals;
 
 /// At most so many lines are taken off.
 const LONGEST: usize = 200;
-const NOTE_OPENINGS: [&str; 5] = ["#", "*", "source", "note", "©"];
+const NOTE_OPENINGS: [&str; 7] = ["# ", "* ", "©", "source:", "sources:", "note:", "notes:"];
 
 #[derive(Debug, Default)]
 pub(crate) struct Footer {
@@ -37,15 +37,16 @@ pub(crate) fn find(
         let text = &text[..end];
         let Some(line) = Line::read(&mut Records::new(text, begin, delimiter), text) else { break };
         let above = &rows[..rows.partition_point(|row| row.place.start < begin)];
-        let previous = last_line(&text[..begin], start, delimiter).map(|(a, b)| &text[a..b]);
+        let previous = last_line(&text[..begin], start, delimiter).unwrap_or((begin, begin));
+        let follows_blank = count_line_ends(&text[previous.1..begin]) > 1;
         if line.filled().next().is_none() {
             // In a single column, `""` is a missing value.
             if width == 1 {
                 break;
             }
-        } else if is_totals(&line, above, previous.unwrap_or_default()) {
+        } else if is_totals(&line, above, &text[previous.0..previous.1]) {
             footer.totals.insert(0, line.raw(text));
-        } else if is_note(&line, above, width) {
+        } else if is_note(&line, above, width, follows_blank) {
             footer.notes += 1;
         } else {
             break;
@@ -85,13 +86,13 @@ fn is_totals(line: &Line, above: &[Line], previous: &[u8]) -> bool {
         && !is_level()
 }
 
-fn is_note(line: &Line, above: &[Line], width: usize) -> bool {
+fn is_note(line: &Line, above: &[Line], width: usize, follows_blank: bool) -> bool {
     let first = line.cells.get(0).to_lowercase();
     let opens_note = NOTE_OPENINGS.iter().any(|opening| first.starts_with(opening));
     let is_alone = line.filled().count() == 1;
-    let is_misplaced = || width > 1 && Profile::of(above, 0).is_numeric();
+    let is_short = line.len() < width;
+    let is_out_of_place = || is_short || follows_blank || Profile::of(above, 0).is_numeric();
+    let is_text = line.content(0) == Content::Word && width > 1;
     first == "```"
-        || line.len() == 1 && width > 1 && first.starts_with('(')
-        || line.content(0) == Content::Word
-            && (line.len() < width && (is_alone || opens_note) || is_alone && is_misplaced())
+        || is_text && if opens_note { is_alone || is_short } else { is_alone && is_out_of_place() }
 }

@@ -49,6 +49,7 @@ pub(crate) struct Line {
     contents: Vec<Content>,
     pub starts_with_quote: bool,
     pub precedes_blank: bool,
+    pub is_comment: bool,
 }
 
 impl Line {
@@ -66,6 +67,7 @@ impl Line {
             contents: cells.iter().map(content).collect(),
             starts_with_quote: text.get(place.start) == Some(&b'"'),
             precedes_blank: count_line_ends(&text[place.end..records.position()]) > 1,
+            is_comment: cells.get(0).starts_with('#') && !cell::is_missing(cells.get(0)),
             cells,
             place,
         })
@@ -84,8 +86,15 @@ impl Line {
         (0..self.len()).filter(|&column| self.contents[column] != Content::Blank)
     }
 
-    pub(crate) fn is_comment(&self) -> bool {
-        self.cells.get(0).starts_with('#') && !self.cells.get(0).starts_with("#N/A")
+    /// Drops the `#` that NumPy's `savetxt` puts before a header of `width` names.
+    pub(crate) fn uncomment(&mut self, width: usize) {
+        let first = self.cells.get(0);
+        if first == "#" && self.len() == width + 1 {
+            self.contents.remove(0);
+            self.cells = self.cells.iter().skip(1).collect();
+        } else if let Some(name) = first.strip_prefix("# ").filter(|name| !name.contains(' ')) {
+            self.cells = [name].into_iter().chain(self.cells.iter().skip(1)).collect();
+        }
     }
 
     pub(crate) fn raw(&self, text: &[u8]) -> String {

@@ -22,7 +22,7 @@ struct Shape {
 
 impl Shape {
     fn of(lines: &[Line], delimiter: u8) -> Self {
-        let mut plain: Vec<&Line> = lines.iter().filter(|line| !line.is_comment()).collect();
+        let mut plain: Vec<&Line> = lines.iter().filter(|line| !line.is_comment).collect();
         if plain.len() < 2 {
             plain = lines.iter().collect();
         }
@@ -48,7 +48,8 @@ impl Shape {
 
     /// 1 if `line`, taken as the header, leaves out the name of the first column.
     fn offset(&self, line: &Line) -> usize {
-        usize::from(self.may_have_row_names && line.len() + 1 == self.width())
+        let may_be_title = line.len() == 1 && !line.starts_with_quote;
+        usize::from(self.may_have_row_names && line.len() + 1 == self.width() && !may_be_title)
     }
 
     /// The cells of `line` that hold something, with an unnamed first column counted in.
@@ -84,9 +85,8 @@ impl Shape {
         let fits = self.is_wide_enough(line) && line.filled().all(|j| j < self.width());
         let distinct = line.filled().map(|j| line.cells.get(j)).collect::<HashSet<_>>().len();
         let repeats = line.filled().count() - distinct;
-        let is_note = line.is_comment()
-            || line.cells.get(0).contains(": ")
-            || line.cells.get(0).ends_with(':');
+        let is_note =
+            line.is_comment || line.cells.get(0).contains(": ") || line.cells.get(0).ends_with(':');
         let rank = (names, self.span(line) - repeats, !is_note, !line.precedes_blank);
         (fits && (names > 0 || self.numeric.is_empty())).then_some(rank)
     }
@@ -108,10 +108,11 @@ pub(crate) struct Header {
 }
 
 /// The best line that comes no later than the first complete row. `None` if there are no lines.
-pub(crate) fn find(lines: &[Line], delimiter: u8) -> Option<Header> {
+pub(crate) fn find(lines: &mut [Line], delimiter: u8) -> Option<Header> {
     lines.first()?;
     let shape = Shape::of(lines, delimiter);
-    let is_row = |line: &Line| !line.is_comment() && shape.is_complete_row(line);
+    lines.iter_mut().for_each(|line| line.uncomment(shape.width()));
+    let is_row = |line: &Line| !line.is_comment && shape.is_complete_row(line);
     let last = lines.iter().position(is_row).unwrap_or(lines.len() / 2);
     let ranked = (0..=last).filter_map(|index| Some((shape.rank(&lines[index])?, Reverse(index))));
     let in_words = ranked.max().map(|(_, Reverse(index))| index);

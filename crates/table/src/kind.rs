@@ -1,8 +1,10 @@
 //! What a column with words in it is.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
-use crate::cell::{is_missing, is_missing_number};
+use crate::cell::{is_missing, is_missing_number, is_truth, normalized};
 use crate::date;
 use crate::number::is_number;
 use crate::texts::Texts;
@@ -33,10 +35,10 @@ pub(crate) enum Kind {
 pub(crate) fn kind(cells: &Texts) -> Kind {
     let present = cells.iter().filter(|cell| !is_missing(cell));
     let stride = present.clone().count().div_ceil(SAMPLE).max(1);
-    let mut counts: HashMap<&str, usize> = HashMap::default();
+    let mut counts: HashMap<Cow<str>, usize> = HashMap::default();
     let mut values = Vec::new();
     for cell in present.step_by(stride) {
-        let count = counts.entry(cell).or_insert_with(|| {
+        let count = counts.entry(key(cell)).or_insert_with(|| {
             values.push(cell);
             0
         });
@@ -53,7 +55,7 @@ pub(crate) fn kind(cells: &Texts) -> Kind {
     values.retain(|value| !is_missing_number(value));
     let (numbers, words): (Vec<&str>, Vec<&str>) =
         values.iter().partition(|value| is_number(value));
-    let cells_of = |values: &[&str]| values.iter().map(|value| counts[value]).sum::<usize>();
+    let cells_of = |values: &[&str]| values.iter().map(|value| counts[&key(value)]).sum::<usize>();
     if !numbers.is_empty()
         && (numbers.len() > words.len() || cells_of(&numbers) >= cells_of(&words))
     {
@@ -77,6 +79,11 @@ pub(crate) fn kind(cells: &Texts) -> Kind {
     } else {
         Kind::Levels
     }
+}
+
+/// What the spellings of one value share.
+fn key(cell: &str) -> Cow<'_, str> {
+    if is_truth(cell) { cell.to_ascii_lowercase().into() } else { normalized(cell) }
 }
 
 fn share_a_unit(examples: &[&str]) -> bool {

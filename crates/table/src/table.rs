@@ -139,7 +139,7 @@ impl Table {
         chosen: Option<Mark>,
     ) -> Result<Self, Error> {
         let mut lines = head::lines(&text[..head::length(&text)], delimiter);
-        let header = header::find(&lines, delimiter).ok_or(Error::Empty)?;
+        let header = header::find(&mut lines, delimiter).ok_or(Error::Empty)?;
         let mut rows = lines.split_off(header.index + 1);
         let line = &lines[header.index];
         let names = read_names(&text, line, &header, assumptions.first())?;
@@ -195,9 +195,5 @@ fn read_names(
         }
         _ => format!("the header on line {number}"),
     };
-    // NumPy's `savetxt` writes the header as a comment.
-    let first = line.cells.get(0);
-    let first = first.strip_prefix("# ").filter(|name| !name.starts_with("of ")).unwrap_or(first);
-    let cells = header.omits_first.then_some("").into_iter().chain([first]);
-    Ok(Names::new(cells.chain(line.cells.iter().skip(1)), place))
+    Ok(Names::new(header.omits_first.then_some("").into_iter().chain(line.cells.iter()), place))
 }

@@ -1,0 +1,145 @@
+//! Roles, names, labels and factors.
+
+use table::{Reason, Roles, Warning};
+
+use crate::support::*;
+
+const JOBS: &str =
+    "job,type,Income,w,y\nbaker,bc,21,1,7\npilot,prof,72,0,83\nclerk,wc,29,2,16\ncook,bc,14,1,16\n";
+
+fn roles(edit: impl FnOnce(&mut Roles)) -> Roles {
+    let mut roles = Roles::new("y");
+    edit(&mut roles);
+    roles
+}
+
+#[test]
+fn names_label_the_rows_and_repeated_text_is_a_factor() {
+    let design = design(JOBS);
+    assert_eq!(feature_names(design.dataset.features()), ["type", "Income", "w"]);
+    assert_eq!(feature(&design, 0).values(), [0.0, 1.0, 2.0, 0.0]);
+    assert_eq!(
+        (design.source.label_column(), design.source.label(2)),
+        (Some("job"), Some("pilot"))
+    );
+
+    let named = select(JOBS, &roles(|r| r.features = names(&["w", " income"]))).unwrap();
+    assert_eq!(feature_names(named.dataset.features()), ["w", "Income"]);
+    assert_eq!(named.source.label(2), Some("pilot"));
+    let dropped = select(JOBS, &roles(|r| r.drop = names(&["job"]))).unwrap();
+    assert_eq!(dropped.source.label(2), None);
+}
+
+#[test]
+fn weight_zero_drops_the_row_and_its_level() {
+    let design = select(JOBS, &roles(|r| r.weights = Some("w".into()))).unwrap();
+    assert_eq!(design.dataset.weights().unwrap(), [1.0, 2.0, 1.0]);
+    assert_eq!(
+        (design.source.dropped[0].row, &design.source.dropped[0].reason),
+        (2, &Reason::ZeroWeight)
+    );
+    assert_eq!(feature(&design, 0).levels().unwrap(), ["bc", "wc"]);
+    assert_eq!(feature(&design, 0).values(), [0.0, 1.0, 0.0]);
+}
+
+#[test]
+fn degenerate_problems_are_named() {
+    let weighted = roles(|r| r.weights = Some("w".into()));
+    assert_refused(select("w,y\n1,1\n-2,2\n", &weighted), &["row 2", "\"w\"", "negative"]);
+    assert_refused(select("w,y\n1,1\nheavy,2\n", &weighted), &["row 2", "heavy"]);
+    assert_refused(select("w,y\n0,1\n0,2\n", &weighted), &["every weight is 0"]);
+    assert_text_refused("x,y\n1,5\n2,5\nNA,6\n", &["\"y\"", "constant"]);
+    assert_text_refused("x,y\n1,a\n2,a\n", &["\"y\"", "constant"]);
+    assert_text_refused("x,y\n1,5\n", &["constant", "1 row"]);
+    assert_text_refused("x,y\n1,\n,5\n", &["no usable rows"]);
+    assert_text_refused("x,y\n1,\n2,\n", &["\"y\"", "no values"]);
+}
+
+#[test]
+fn roles_are_checked() {
+    assert_refused(select(JOBS, &Roles::new("incme")), &["did you mean \"Income\""]);
+    assert_refused(select(JOBS, &Roles::new("zzz")), &["\"job\", \"type\""]);
+    assert_refused(
+        select(JOBS, &roles(|r| r.features = names(&["Y"]))),
+        &["--target", "--features"],
+    );
+    let both = roles(|r| (r.weights, r.categorical) = (Some("w".into()), names(&["w"])));
+    assert_refused(select(JOBS, &both), &["--weights", "--categorical"]);
+    assert_refused(select(JOBS, &roles(|r| r.features = names(&["job"]))), &["\"job\"", "--id"]);
+}
+
+#[test]
+fn repeated_and_empty_names_stay_apart() {
+    let file = "x,x,,Y,y\n1,2,3,4,5\n6,7,8,9,1\n";
+    let design = design(file);
+    assert_eq!(feature_names(design.dataset.features()), ["x#1", "x#2", "column 3", "Y"]);
+    assert!(matches!(design.source.warnings[..], [Warning::Renamed { .. }]));
+    assert_refused(select(file, &Roles::new("x")), &["\"x#1\", \"x#2\""]);
+    assert_eq!(select(file, &Roles::new("X#2")).unwrap().dataset.target().values(), [2.0, 7.0]);
+}
+
+#[test]
+fn unused_columns_cause_no_error_and_cost_no_row() {
+    let file = "a;b;c;x;y\n1.5;01/02/2024;;1;2\n2,5;03/04/2024;;2;1\nword;05/06/2024;7;3;5\n";
+    for roles in
+        [roles(|r| r.features = names(&["x"])), roles(|r| r.drop = names(&["a", "b", "c"]))]
+    {
+        assert_eq!(select(file, &roles).unwrap().source.rows, [1, 2, 3]);
+    }
+}
+
+#[test]
+fn empty_columns_and_notes_are_left_out_with_a_warning() {
+    let design =
+        design("id,first,last,none,note,y,\n1,Al,Ax,,,1,\n2,Bo,By,,check,2,9\n3,Cy,Cz,,,4,\n");
+    assert_eq!(
+        (feature_names(design.dataset.features()), design.source.rows.len()),
+        (vec!["id"], 3)
+    );
+    let warnings = [
+        Warning::RowNumbers { column: "id".into() },
+        Warning::DistinctText { column: "last".into() },
+        Warning::EmptyColumn { column: "none".into() },
+        Warning::DistinctText { column: "note".into() },
+        Warning::StrayCells { column: "column 7".into() },
+    ];
+    assert_eq!(design.source.warnings, warnings);
+}
+
+#[test]
+fn many_levels_work_only_if_rows_share_them() {
+    let file = |levels: usize| {
+        let rows: String = (0..1000).map(|row| format!("town {},{row}\n", row % levels)).collect();
+        format!("town,y\n{rows}")
+    };
+    assert_eq!(feature(&design(&file(500)), 0).levels().unwrap().len(), 500);
+    assert_text_refused(&file(700), &["\"town\"", "700", "--categorical"]);
+    assert_eq!(design(&file(950)).source.label_column(), Some("town"));
+    let forced = select(file(950), &roles(|r| r.categorical = names(&["town"]))).unwrap();
+    assert_eq!(feature(&forced, 0).levels().unwrap().len(), 950);
+}
+
+#[test]
+fn spellings_of_one_level_are_merged_or_pointed_out() {
+    let merged =
+        design("g,t,y\ncafé,TRUE,1\n cafe\u{301}\u{a0},true,2\nbar,FALSE,3\nbar,False,4\n");
+    assert_eq!(feature(&merged, 0).levels().unwrap(), ["bar", "café"]);
+    assert_eq!(feature(&merged, 1).levels().unwrap(), ["FALSE", "TRUE"]);
+    let apart = design("g,y\nprof,1\nprof,2\nProf.,3\n");
+    assert!(matches!(apart.source.warnings[..], [Warning::SimilarLevels { .. }]));
+}
+
+#[test]
+fn categorical_numbers_sort_by_value() {
+    let roles = roles(|r| r.categorical = names(&["x", "y"]));
+    let design = select("x,y\n10,1\n9,0\n9.0,1\n-1,0\n", &roles).unwrap();
+    assert_eq!(feature(&design, 0).levels().unwrap(), ["-1", "9", "10"]);
+    assert_eq!(design.dataset.target().levels().unwrap(), ["0", "1"]);
+}
+
+#[test]
+fn groups_have_no_gaps_and_long_ids_stay_distinct() {
+    let file = "g,y\n9007199254740993,1\n1,NA\n9007199254740992,2\n,3\n9007199254740993,4\n";
+    let design = select(file, &roles(|r| r.groups = Some("g".into()))).unwrap();
+    assert_eq!((design.groups.unwrap(), design.source.rows), (vec![1, 0, 1], vec![1, 3, 5]));
+}

@@ -1,0 +1,64 @@
+//! Files that are read in several chunks, and files past the limits.
+
+use table::{ReadOptions, Roles, Table, limits};
+
+use crate::support::*;
+
+const ROWS: usize = 60_000;
+
+fn file(header: &str, row: impl Fn(usize) -> String) -> String {
+    std::iter::once(header.to_owned()).chain((1..=ROWS).map(row)).collect()
+}
+
+#[test]
+fn cuts_inside_quoted_cells_change_nothing() {
+    let label = |row| format!("a\n\"\"{row}\"\",7,8\r\n\nb");
+    let text = file("note,y\r\n", |row| format!("\"{}\",{row}\r\n", label(row)));
+    for threads in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let design = pool.install(|| design(&text));
+        assert!(design.dataset.target().values().iter().map(|&y| y as usize).eq(1..=ROWS));
+        assert!(
+            (1..=ROWS)
+                .all(|row| design.source.label(row) == Some(&label(row).replace("\"\"", "\"")))
+        );
+    }
+}
+
+#[test]
+fn the_last_rows_count_as_much_as_the_first() {
+    let with_late = |cell: &str, usual: &str| {
+        file("x\ty\n", |row| {
+            format!("{}\t{row}00000\n", if row == ROWS - 1 { cell } else { usual })
+        })
+    };
+    assert_eq!(feature(&design(&with_late("4,5", "1.234")), 0).values()[0], 1234.0);
+    assert_eq!(feature(&design(&with_late("4.5", "1,234")), 0).values()[0], 1234.0);
+    assert_eq!(feature(&design(&with_late("4,5", "1,234")), 0).values()[0], 1.234);
+    for (cell, word) in
+        [("four", "four"), ("4,5", "decimal mark"), ("4\t5", "3 cells"), ("\"4", "quote")]
+    {
+        assert_refused(select(with_late(cell, "1.5"), &Roles::new("y")), &["row 59999", word]);
+    }
+}
+
+#[test]
+fn a_factor_may_start_with_numbers() {
+    let text = file("g,y\n", |row| {
+        format!("{},{row}\n", if row < 1000 { "1" } else { ["a", "b"][row % 2] })
+    });
+    assert_eq!(feature(&design(&text), 0).levels().unwrap(), ["1", "a", "b"]);
+}
+
+#[test]
+fn limits_say_what_to_change() {
+    let wide = "x,".repeat(limits::MAX_COLUMNS as usize) + "y\n";
+    assert_refused(Table::from_bytes(wide, &ReadOptions::default()), &["100000 columns"]);
+    let roles = Roles { categorical: names(&["g"]), ..Roles::new("y") };
+    assert_refused(
+        select(file("g,y\n", |row| format!("g{row},{row}\n")), &roles),
+        &["50000 levels", "\"g\""],
+    );
+    let long = format!("g,y\na,1\n{},2\n", "a".repeat(limits::MAX_ROW_BYTES as usize));
+    assert_refused(select(long, &Roles::new("y")), &["bytes in a row", "row 2"]);
+}
