@@ -85,6 +85,25 @@ impl Basis {
         Ok(Self { intercept, schema: features.schema(), powers, names, terms })
     }
 
+    /// A basis whose powers are those of x itself, so that any subset of its terms means what
+    /// their names say.
+    ///
+    /// # Errors
+    /// If the degree is not between 1 and 30, there is no column, or a limit is exceeded.
+    pub fn with_raw_powers(
+        features: &Features,
+        intercept: bool,
+        degree: usize,
+    ) -> Result<Self, Error> {
+        Self::new(features, intercept, degree, true)
+    }
+
+    /// The columns of each term. A term is one power of a numeric feature, or a factor, whose
+    /// columns stand for its last levels.
+    pub fn term_columns(&self) -> impl Iterator<Item = Range<usize>> {
+        self.terms.iter().map(|term| term.columns.clone())
+    }
+
     /// The name of each column: `(intercept)`, `x`, `x^2`, `factor[level]`.
     pub fn names(&self) -> &[String] {
         &self.names
@@ -108,8 +127,11 @@ impl Basis {
         &self.terms
     }
 
-    /// Checks `features`, and gives one column per [`Term`].
-    pub(super) fn expand<'a>(&self, features: &'a Features) -> Result<Cow<'a, Features>, Error> {
+    /// Gives one column of features per [term](Self::term_columns).
+    ///
+    /// # Errors
+    /// If `features` differ in kind from those of the set-up, or a power overflows.
+    pub fn expand<'a>(&self, features: &'a Features) -> Result<Cow<'a, Features>, Error> {
         self.schema.check(features)?;
         self.powers.expand(features)
     }

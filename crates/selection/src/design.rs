@@ -1,0 +1,114 @@
+//! The terms on offer and their penalty: all that stays fixed from one resample to the next.
+
+use std::ops::Range;
+
+use estimator::{Column, Dataset, Error};
+use faer::Col;
+use smoothers::{Basis, MAX_RANK};
+
+use crate::options::Penalty;
+
+/// What enters or leaves in one step: a power of a numeric feature, or a whole factor.
+#[derive(Debug)]
+pub(crate) struct Term {
+    pub(crate) name: String,
+    pub(crate) columns: Range<usize>,
+    /// For a factor, how many of its first levels have no column.
+    pub(crate) references: Option<usize>,
+}
+
+impl Term {
+    /// Which of a factor's columns stands for `level`, unless that is the reference.
+    #[inline]
+    pub(crate) fn offset_of(&self, level: f64) -> Option<usize> {
+        (level as usize).checked_sub(self.references?)
+    }
+
+    /// The standard deviation, with divisor n, of each of the term's columns.
+    fn deviations(&self, column: &Column) -> Vec<f64> {
+        let (values, rows) = (column.values(), column.values().len() as f64);
+        if self.references.is_none() {
+            // Measured from one of the values, an offset costs nothing and a constant gives 0.
+            let mean = values.iter().map(|x| (x - values[0]) / rows).sum::<f64>();
+            let centred = Col::from_fn(values.len(), |row| values[row] - values[0] - mean);
+            return vec![centred.norm_l2() / rows.sqrt()];
+        }
+        let mut shares = vec![0.0; self.columns.len()];
+        values.iter().filter_map(|&level| self.offset_of(level)).for_each(|j| shares[j] += 1.0);
+        shares.iter().map(|size| (size * (rows - size)).sqrt() / rows).collect()
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Design {
+    pub(crate) basis: Basis,
+    pub(crate) terms: Vec<Term>,
+    /// For each column, the root of its penalty. `None` for least squares.
+    pub(crate) penalty_roots: Option<Vec<f64>>,
+}
+
+impl Design {
+    pub(crate) fn new(
+        data: &Dataset,
+        intercept: bool,
+        degree: usize,
+        penalty: Penalty,
+    ) -> Result<Self, Error> {
+        data.sample().check_regression("selection")?;
+        if data.features().columns().is_empty() {
+            return Err(Error::Unsuitable { method: "selection", needs: "a feature".to_owned() });
+        }
+        let lambda = match penalty {
+            Penalty::None => 0.0,
+            Penalty::Ridge { lambda } | Penalty::Identity { lambda } => lambda,
+        };
+        if !(0.0..f64::INFINITY).contains(&lambda) {
+            let requirement = "finite and not negative".to_owned();
+            return Err(Error::InvalidOption { name: "lambda", requirement });
+        }
+
+        let basis = Basis::with_raw_powers(data.features(), intercept, degree)?;
+        let features = basis.expand(data.features())?;
+        let term = |(columns, column): (Range<usize>, &Column)| {
+            let references = column.levels().map(|levels| levels.len() - columns.len());
+            let name = references.map_or_else(|| &*basis.names()[columns.start], |_| column.name());
+            Term { name: name.to_owned(), columns, references }
+        };
+        let terms: Vec<Term> = basis.term_columns().zip(features.columns()).map(term).collect();
+        let penalty_roots = (lambda > 0.0).then(|| {
+            let units = terms.iter().zip(features.columns()).flat_map(|(term, x)| match penalty {
+                Penalty::Ridge { .. } => term.deviations(x),
+                _ => vec![1.0; term.columns.len()],
+            });
+            intercept.then_some(0.0).into_iter().chain(units.map(|s| s * lambda.sqrt())).collect()
+        });
+        Ok(Self { basis, terms, penalty_roots })
+    }
+
+    /// The number of columns, the intercept included.
+    pub(crate) fn width(&self) -> usize {
+        self.basis.names().len()
+    }
+
+    /// The intercept's column, or no column.
+    pub(crate) fn intercept(&self) -> Range<usize> {
+        0..usize::from(self.basis.has_intercept())
+    }
+
+    pub(crate) fn term_names(&self, terms: &[usize]) -> Vec<&str> {
+        terms.iter().map(|&term| &*self.terms[term].name).collect()
+    }
+
+    pub(crate) fn checked_size(&self, size: usize) -> Result<usize, Error> {
+        let terms = self.terms.len();
+        if !(1..=terms).contains(&size) {
+            let requirement = format!("between 1 and the number of terms, {terms}");
+            return Err(Error::InvalidOption { name: "the size", requirement });
+        }
+        if size > MAX_RANK {
+            let (what, advice) = ("selected terms", "ask for a smaller size");
+            return Err(Error::TooLarge { what, size, limit: MAX_RANK, advice });
+        }
+        Ok(size)
+    }
+}

@@ -1,0 +1,262 @@
+//! A QR factorization whose columns enter and leave in any order.
+
+use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
+use faer::{Mat, MatRef, Par};
+use pulp::Simd;
+
+/// Rows are padded to a multiple of every vector width.
+const LANES: usize = 8;
+/// Columns are scaled to about 1, so a squared length below this is nothing.
+const NEGLIGIBLE: f64 = 1e-290;
+
+/// Qᵀ times some columns and a target. Q itself is not kept.
+///
+/// With k columns entered, the first k rows are R. The other rows, the *remainder*, hold what the
+/// entered columns leave unexplained of every other column.
+#[derive(Debug, Clone)]
+pub(crate) struct Qr {
+    /// Row after row, each with the target after the columns.
+    cells: Vec<f64>,
+    stride: usize,
+    entered: Vec<usize>,
+    /// Each column's squared length in the remainder, and its product with the target there.
+    squares: Vec<f64>,
+    products: Vec<f64>,
+    pub(crate) limits: Vec<Limits>,
+}
+
+/// What holds a column back.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Limits {
+    /// The column is dependent if its squared distance from the entered ones is at most this.
+    pub(crate) floor: f64,
+    /// Its penalty. That becomes a row when the column first enters, and is then 0 here.
+    pub(crate) penalty: f64,
+}
+
+impl Qr {
+    /// The last column of `matrix` is the target.
+    pub(crate) fn new(matrix: MatRef<'_, f64>) -> Self {
+        let stride = matrix.ncols().next_multiple_of(LANES);
+        let mut cells = vec![0.0; matrix.nrows() * stride];
+        for (row, source) in cells.chunks_exact_mut(stride).zip(matrix.row_iter()) {
+            row.iter_mut().zip(source.iter()).for_each(|(cell, &x)| *cell = x);
+        }
+        let mut qr = Self {
+            cells,
+            stride,
+            entered: Vec::new(),
+            squares: vec![0.0; stride],
+            products: vec![0.0; stride],
+            limits: vec![Limits::default(); matrix.ncols() - 1],
+        };
+        qr.measure();
+        qr
+    }
+
+    /// The index of the target, which is also the number of columns.
+    pub(crate) fn target(&self) -> usize {
+        self.limits.len()
+    }
+
+    /// The columns of R's triangle, in order.
+    pub(crate) fn entered(&self) -> &[usize] {
+        &self.entered
+    }
+
+    pub(crate) fn cells(&self) -> usize {
+        self.cells.len()
+    }
+
+    fn matrix(&self) -> MatRef<'_, f64> {
+        let rows = self.cells.len() / self.stride;
+        MatRef::from_row_major_slice(&self.cells, rows, self.stride).subcols(0, self.target() + 1)
+    }
+
+    /// The coordinates of every column and of the target along the entered directions.
+    pub(crate) fn explained(&self) -> MatRef<'_, f64> {
+        self.matrix().subrows(0, self.entered.len())
+    }
+
+    pub(crate) fn remainder(&self) -> MatRef<'_, f64> {
+        self.matrix().get(self.entered.len().., ..)
+    }
+
+    pub(crate) fn triangle(&self) -> Mat<f64> {
+        let rank = self.entered.len();
+        Mat::from_fn(rank, rank, |i, k| self.cells[i * self.stride + self.entered[k]])
+    }
+
+    /// The inverse of the [`triangle`](Self::triangle), with its rows in the places of their
+    /// columns, and zeros for the columns that have not entered.
+    pub(crate) fn inverse(&self) -> Mat<f64> {
+        let rank = self.entered.len();
+        let mut inverse = Mat::identity(rank, rank);
+        solve_upper_triangular_in_place(self.triangle().as_ref(), inverse.as_mut(), Par::Seq);
+        let mut placed = Mat::zeros(self.target(), rank);
+        for (&column, row) in self.entered.iter().zip(inverse.row_iter()) {
+            placed.row_mut(column).copy_from(row);
+        }
+        placed
+    }
+
+    /// The coefficient of every column, by back substitution.
+    pub(crate) fn coefficients(&self) -> Vec<f64> {
+        let mut coefficients = vec![0.0; self.target()];
+        let rows = self.cells.chunks_exact(self.stride).zip(&self.entered).enumerate();
+        for (i, (row, &column)) in rows.rev() {
+            let later = self.entered[i + 1..].iter().rev();
+            let known: f64 = later.map(|&j| row[j] * coefficients[j]).sum();
+            coefficients[column] = (row[self.target()] - known) / row[column];
+        }
+        coefficients
+    }
+
+    /// The squared length in the remainder of a column or of the target, with no penalty.
+    pub(crate) fn square(&self, column: usize) -> f64 {
+        self.squares[column]
+    }
+
+    /// The product of a column with the target in the remainder.
+    pub(crate) fn product(&self, column: usize) -> f64 {
+        self.products[column]
+    }
+
+    /// The distance of `column` from the entered ones, unless it depends on them.
+    #[inline]
+    pub(crate) fn distance(&self, column: usize) -> Option<f64> {
+        let Limits { floor, penalty } = self.limits[column];
+        let square = self.squares[column] + penalty;
+        (square > floor.max(NEGLIGIBLE)).then(|| square.sqrt())
+    }
+
+    /// Enters each of `columns` that does not depend on those before it.
+    pub(crate) fn enter(&mut self, columns: impl IntoIterator<Item = usize>) {
+        for column in columns {
+            if let Some(distance) = self.distance(column) {
+                self.reflect(column, distance);
+            }
+        }
+    }
+
+    fn reflect(&mut self, column: usize, distance: f64) {
+        let (stride, target) = (self.stride, self.target());
+        let penalty = std::mem::take(&mut self.limits[column].penalty);
+        if penalty > 0.0 {
+            let end = self.cells.len();
+            self.cells.resize(end + stride, 0.0);
+            self.cells[end + column] = penalty.sqrt();
+        }
+
+        // With the largest cell on top, a heavy row or penalty costs the others no digits.
+        let rows = &mut self.cells[self.entered.len() * stride..];
+        let sizes = rows.chunks_exact(stride).map(|row| row[column].abs().to_bits());
+        let pivot = sizes.enumerate().max_by_key(|&(_, size)| size).map_or(0, |(row, _)| row);
+        if let Ok([top, other]) =
+            rows.get_disjoint_mut([0..stride, pivot * stride..(pivot + 1) * stride])
+        {
+            top.swap_with_slice(other);
+        }
+
+        let leading = self.entered.iter().enumerate().take_while(|&(k, &j)| k == j).count();
+        pulp::Arch::new().dispatch(Reflection {
+            rows,
+            squares: &mut self.squares,
+            products: &mut self.products,
+            skipped: leading / LANES * LANES,
+            column,
+            target,
+            distance,
+        });
+        self.entered.push(column);
+    }
+
+    /// Takes out those of `columns` that have entered, by Givens rotations.
+    pub(crate) fn leave(&mut self, columns: std::ops::Range<usize>) {
+        while let Some(place) = self.entered.iter().rposition(|j| columns.contains(j)) {
+            self.entered.remove(place);
+            for (i, &column) in self.entered.iter().enumerate().skip(place) {
+                let (upper, lower) = self.cells[i * self.stride..].split_at_mut(self.stride);
+                let length = (upper[column].powi(2) + lower[column].powi(2)).sqrt();
+                let (cos, sin) = (upper[column] / length, lower[column] / length);
+                for (a, b) in upper.iter_mut().zip(lower.iter_mut()) {
+                    (*a, *b) = (cos * *a + sin * *b, cos * *b - sin * *a);
+                }
+                lower[column] = 0.0;
+            }
+        }
+        self.measure();
+    }
+
+    fn measure(&mut self) {
+        let target = self.target();
+        self.squares.fill(0.0);
+        self.products.fill(0.0);
+        for row in self.cells.chunks_exact(self.stride).skip(self.entered.len()) {
+            let response = row[target];
+            for ((square, product), x) in self.squares.iter_mut().zip(&mut self.products).zip(row) {
+                *square += x * x;
+                *product += x * response;
+            }
+        }
+    }
+}
+
+/// The Householder reflection that empties `column` below the first of `rows`. The same pass
+/// measures the new remainder afresh, since downdated lengths would lose half their digits.
+struct Reflection<'a> {
+    rows: &'a mut [f64],
+    squares: &'a mut [f64],
+    products: &'a mut [f64],
+    /// This many leading columns are known to be zero.
+    skipped: usize,
+    column: usize,
+    target: usize,
+    distance: f64,
+}
+
+impl pulp::WithSimd for Reflection<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { rows, squares, products, skipped, column, target, distance } = self;
+        let stride = squares.len();
+        let diagonal = -distance.copysign(rows[column]);
+        rows[column] -= diagonal;
+
+        let mut steps = vec![0.0; stride];
+        for row in rows.chunks_exact(stride) {
+            let along = simd.splat_f64s(row[column]);
+            let steps = S::as_mut_simd_f64s(&mut steps[skipped..]).0;
+            for (step, &x) in steps.iter_mut().zip(S::as_simd_f64s(&row[skipped..]).0) {
+                *step = simd.mul_add_e_f64s(along, x, *step);
+            }
+        }
+        let factor = (diagonal * rows[column]).recip();
+        steps.iter_mut().for_each(|step| *step *= factor);
+        steps[column] = -1.0;
+
+        let (top, below) = rows.split_at_mut(stride);
+        let head = top[column];
+        top.iter_mut().zip(&steps).for_each(|(x, step)| *x += head * step);
+        top[column] = diagonal;
+
+        squares.fill(0.0);
+        products.fill(0.0);
+        let squares = S::as_mut_simd_f64s(&mut squares[skipped..]).0;
+        let products = S::as_mut_simd_f64s(&mut products[skipped..]).0;
+        let (target_step, steps) = (steps[target], S::as_simd_f64s(&steps[skipped..]).0);
+        for row in below.chunks_exact_mut(stride) {
+            let along = simd.splat_f64s(row[column]);
+            let response = simd.splat_f64s(row[target] + row[column] * target_step);
+            let cells = S::as_mut_simd_f64s(&mut row[skipped..]).0.iter_mut().zip(steps);
+            for ((x, &step), (square, product)) in cells.zip(squares.iter_mut().zip(&mut *products))
+            {
+                *x = simd.mul_add_e_f64s(along, step, *x);
+                *square = simd.mul_add_e_f64s(*x, *x, *square);
+                *product = simd.mul_add_e_f64s(*x, response, *product);
+            }
+        }
+    }
+}

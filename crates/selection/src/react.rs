@@ -1,0 +1,115 @@
+//! The search of many edited samples at once.
+//!
+//! All edits start at the same model. At each step they split by the move that they choose, and
+//! those that reach the same terms join again, so each model on the way is factored once.
+
+use std::collections::BTreeMap;
+
+use estimator::{Edit, Error, Reaction, parallel};
+
+use crate::edited::{Probe, RowFit, RowView};
+use crate::search::{Phase, Search};
+use crate::standardized::Standardized;
+use crate::subset::Subset;
+
+/// A batch of edits shares its work. At worst each needs its own factorization, so a batch is
+/// sized for those to take 32 MB.
+const BATCH_CELLS: usize = 1 << 22;
+const MAX_BATCH: usize = 2048;
+
+/// The reaction to each edit of the search that begins as `start`, and the places of the edits
+/// whose shift is still to be found by a refit.
+pub(crate) fn react(
+    start: &Search<'_>,
+    data: &Standardized<'_>,
+    edits: &[Edit],
+) -> Result<(Vec<Reaction>, Vec<usize>), Error> {
+    let end = start.clone().finish();
+    let fitted = Subset::new(&end, data)?.predict(data.design, &data.scaling, &data.features);
+    let unmoved = |edit: &Edit| Reaction::new(fitted[edit.row], 0.0, Some(0.0));
+    let mut reactions: Vec<Reaction> = edits.iter().map(unmoved).collect();
+
+    let present: Vec<usize> =
+        (0..edits.len()).filter(|&index| data.shares[edits[index].row] > 0.0).collect();
+    let batch = (BATCH_CELLS / start.qr.cells().max(1)).clamp(1, MAX_BATCH);
+    let cost = batch * data.design.width() * (end.qr.entered().len() + 1) * 5;
+    let answers = parallel::map(present.chunks(batch).collect(), cost, |places| {
+        let edits: Vec<Edit> = places.iter().map(|&place| edits[place]).collect();
+        answer_batch(start, &end, data, &edits)
+    });
+
+    let mut unanswered = Vec::new();
+    for (&place, (leverage, shift)) in present.iter().zip(answers.into_iter().flatten()) {
+        reactions[place].frozen_slope = Some(leverage.min(1.0));
+        match shift {
+            Some(shift) => reactions[place].shift = shift,
+            None => unanswered.push(place),
+        }
+    }
+    Ok((reactions, unanswered))
+}
+
+/// For each edit of a present row, its leverage at the unedited `end`, and its shift.
+fn answer_batch(
+    start: &Search<'_>,
+    end: &Search<'_>,
+    data: &Standardized<'_>,
+    edits: &[Edit],
+) -> Vec<(f64, Option<f64>)> {
+    let rows: Vec<usize> = edits.iter().map(|edit| edit.row).collect();
+    let before = RowView::new(end, data, &rows).fits;
+    let mut answers: Vec<_> = before.iter().map(|fit| (fit.leverage, None)).collect();
+    let probe = |(index, &edit)| Probe::new(index, edit, data, start.length);
+    let probes = edits.iter().enumerate().filter_map(probe).collect();
+
+    let unedited_terms = sorted(&end.terms);
+    follow(start.clone(), probes, data, |search, probes, fits| {
+        let is_unchanged = sorted(&search.terms) == unedited_terms;
+        for (probe, &after) in probes.iter().zip(fits) {
+            let jump =
+                if is_unchanged { 0.0 } else { before[probe.index].residual - after.residual };
+            let (root, scale) = (data.shares[probe.row].sqrt(), data.scaling.target.scale);
+            answers[probe.index].1 = probe.shift(after).map(|shift| (jump + shift) / root / scale);
+        }
+    });
+    answers
+}
+
+/// Runs the search of every probe, and hands `arrive` each final model with the probes that end
+/// there. Probes that need a refit drop out on the way.
+fn follow<'a>(
+    start: Search<'a>,
+    probes: Vec<Probe>,
+    data: &Standardized<'_>,
+    mut arrive: impl FnMut(&Search<'_>, &[Probe], &[RowFit]),
+) {
+    let mut branches = vec![(start, probes)];
+    while !branches.is_empty() {
+        let mut next: BTreeMap<(Phase, Vec<usize>), (Search<'a>, Vec<Probe>)> = BTreeMap::new();
+        for (search, probes) in branches {
+            let rows: Vec<usize> = probes.iter().map(|probe| probe.row).collect();
+            let (view, moves) = (RowView::new(&search, data, &rows), search.moves());
+            if moves.is_empty() {
+                arrive(&search, &probes, &view.fits);
+                continue;
+            }
+            let mut by_term: BTreeMap<usize, Vec<Probe>> = BTreeMap::new();
+            for (choice, &probe) in view.choices(&probes, &moves).into_iter().zip(&probes) {
+                choice.into_iter().for_each(|term| by_term.entry(term).or_default().push(probe));
+            }
+            for (term, probes) in by_term {
+                let mut branch = search.clone();
+                branch.take(term);
+                let key = (branch.phase, sorted(&branch.terms));
+                next.entry(key).or_insert((branch, Vec::new())).1.extend(probes);
+            }
+        }
+        branches = next.into_values().collect();
+    }
+}
+
+fn sorted(terms: &[usize]) -> Vec<usize> {
+    let mut terms = terms.to_vec();
+    terms.sort_unstable();
+    terms
+}

@@ -1,0 +1,137 @@
+//! One sample in the centred, scaled and weighted columns in which it is searched.
+
+use std::borrow::Cow;
+
+use estimator::{Error, Features, Sample};
+use faer::Mat;
+
+use crate::design::Design;
+
+/// The map x → (x - centre) × scale. The scale is a power of two, so it rounds nothing.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Units {
+    pub(crate) centre: f64,
+    pub(crate) scale: f64,
+}
+
+impl Units {
+    const INDICATOR: Self = Self { centre: 0.0, scale: 1.0 };
+
+    /// `shares` sum to 1, and are 0 at absent rows, whose values thus play no part. The intercept
+    /// takes up the rounding of the centre.
+    fn new(values: &[f64], shares: &[f64], centred: bool) -> Self {
+        let [mean, magnitude] = pulp::Arch::new().dispatch(Means { values, shares });
+        let power_of_two = f64::from_bits(magnitude.to_bits() & f64::INFINITY.to_bits());
+        Self {
+            centre: if centred { mean } else { 0.0 },
+            scale: if power_of_two > 0.0 { power_of_two.recip() } else { 1.0 },
+        }
+    }
+
+    #[inline]
+    pub(crate) fn apply(self, x: f64) -> f64 {
+        (x - self.centre) * self.scale
+    }
+}
+
+/// The weighted means of x and of |x|.
+struct Means<'a> {
+    values: &'a [f64],
+    shares: &'a [f64],
+}
+
+impl pulp::WithSimd for Means<'_> {
+    type Output = [f64; 2];
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, simd: S) -> [f64; 2] {
+        let (values, last_values) = S::as_simd_f64s(self.values);
+        let (shares, last_shares) = S::as_simd_f64s(self.shares);
+        let [mut signed, mut absolute] = [simd.splat_f64s(0.0); 2];
+        for (&x, &share) in values.iter().zip(shares) {
+            let part = simd.mul_f64s(x, share);
+            signed = simd.add_f64s(signed, part);
+            absolute = simd.add_f64s(absolute, simd.abs_f64s(part));
+        }
+        let sums = [simd.reduce_sum_f64s(signed), simd.reduce_sum_f64s(absolute)];
+        let rest = last_values.iter().zip(last_shares).map(|(x, share)| x * share);
+        rest.fold(sums, |[signed, absolute], part| [signed + part, absolute + part.abs()])
+    }
+}
+
+/// The [`Units`] of each term and of the target.
+#[derive(Debug, Clone)]
+pub(crate) struct Scaling {
+    pub(crate) terms: Vec<Units>,
+    pub(crate) target: Units,
+}
+
+pub(crate) struct Standardized<'a> {
+    pub(crate) design: &'a Design,
+    pub(crate) sample: Sample<'a>,
+    /// One column per term.
+    pub(crate) features: Cow<'a, Features>,
+    pub(crate) scaling: Scaling,
+    /// Each row's share of the loss weights.
+    pub(crate) shares: Vec<f64>,
+    /// The sum of the loss weights, by which the whole criterion is divided.
+    pub(crate) total_weight: f64,
+    /// The rows whose share is positive.
+    pub(crate) present: Vec<usize>,
+}
+
+impl<'a> Standardized<'a> {
+    pub(crate) fn new(design: &'a Design, sample: Sample<'a>) -> Result<Self, Error> {
+        sample.check_regression("selection")?;
+        let features = design.basis.expand(sample.features())?;
+        let mut shares = sample.loss_weights();
+        let total_weight: f64 = shares.iter().sum();
+        if !total_weight.is_finite() {
+            return Err(Error::Overflow { what: "the sum of the weights" });
+        }
+        shares.iter_mut().for_each(|share| *share /= total_weight);
+
+        // Written without a branch, which a resample's absences would defeat.
+        let (mut present, mut found) = (vec![0; shares.len()], 0);
+        for (row, &share) in shares.iter().enumerate() {
+            present[found] = row;
+            found += usize::from(share > 0.0);
+        }
+        present.truncate(found);
+
+        let units = |values| Units::new(values, &shares, design.basis.has_intercept());
+        let terms = features.columns().iter().map(|column| match column.levels() {
+            Some(_) => Units::INDICATOR,
+            None => units(column.values()),
+        });
+        let scaling = Scaling { terms: terms.collect(), target: units(sample.target()) };
+        Ok(Self { design, sample, features, scaling, shares, total_weight, present })
+    }
+
+    /// The columns and then the target at `rows`, each row times the root of its share.
+    pub(crate) fn block(&self, rows: &[usize]) -> Mat<f64> {
+        let roots: Vec<f64> = rows.iter().map(|&row| self.shares[row].sqrt()).collect();
+        let gather = |values: &[f64], units: Units, out: &mut [f64]| {
+            for ((out, &row), root) in out.iter_mut().zip(rows).zip(&roots) {
+                *out = root * units.apply(values[row]);
+            }
+        };
+        let target = self.design.width();
+        let mut block = Mat::zeros(rows.len(), target + 1);
+        self.design.intercept().for_each(|j| block.col_as_slice_mut(j).copy_from_slice(&roots));
+        let terms = self.design.terms.iter().zip(&self.scaling.terms);
+        for ((term, &units), column) in terms.zip(self.features.columns()) {
+            if term.references.is_none() {
+                gather(column.values(), units, block.col_as_slice_mut(term.columns.start));
+                continue;
+            }
+            for (index, &row) in rows.iter().enumerate() {
+                if let Some(offset) = term.offset_of(column.values()[row]) {
+                    block[(index, term.columns.start + offset)] = roots[index];
+                }
+            }
+        }
+        gather(self.sample.target(), self.scaling.target, block.col_as_slice_mut(target));
+        block
+    }
+}
