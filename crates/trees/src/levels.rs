@@ -1,11 +1,12 @@
 //! Splits of a factor: which of the levels in a node go together.
 
 use crate::best::{Best, TOLERANCE, sort_with_ties};
-use crate::gini::{Gini, unlike_pairs};
-use crate::node::{Entry, Node};
-use crate::scan::{Criterion, Mass, Scanner, admissible_cuts};
+use crate::gini::{ClassSums, Gini};
+use crate::node::Node;
+use crate::order::Entry;
+use crate::scan::{Criterion, admissible_cuts, offer_cuts};
 use crate::split::LevelSet;
-use crate::squares::Squares;
+use crate::squares::{Mass, Squares};
 
 /// With three classes or more, every grouping is tried up to this many levels.
 const MAX_EXHAUSTIVE_LEVELS: usize = 10;
@@ -68,7 +69,6 @@ impl Grouping {
 ///
 /// `order` lists the levels to group. The closer it is to sorted, the quicker.
 pub(crate) fn group_by_mean(
-    scanner: &mut Scanner,
     pooled: &Squares,
     levels: &[Level<'_>],
     mut order: Vec<usize>,
@@ -79,13 +79,12 @@ pub(crate) fn group_by_mean(
     let entries: Vec<Entry> = order.iter().map(|&level| Entry::new(level, true)).collect();
     let cuts = admissible_cuts(order.iter().map(|&level| levels[level].count), min_count);
     let mut best = Best::new(pooled.impurity);
-    scanner.offer_cuts(pooled, &entries, cuts, &mut best, |cut| cut);
+    offer_cuts(pooled, &entries, cuts, &mut best, |cut| cut);
     Some(Grouping { gain: best.gain(), order, cut: best.winner()? })
 }
 
 /// A grouping for three classes or more, where no single order need hold the best one.
 pub(crate) fn group_by_classes(
-    scanner: &mut Scanner,
     gini: &Gini,
     levels: &[Level<'_>],
     min_count: f64,
@@ -93,12 +92,12 @@ pub(crate) fn group_by_classes(
     if levels.len() <= MAX_EXHAUSTIVE_LEVELS {
         return best_of_all(gini, levels, min_count);
     }
-    let lightness: Vec<f64> = gini.probabilities().map(|(_, share)| -share).collect();
+    let lightness: Vec<f64> = gini.classes.iter().map(|class| -class.share).collect();
     let mut classes: Vec<usize> = (0..lightness.len()).collect();
     sort_with_ties(&mut classes, &lightness, TOLERANCE);
-    let by_share = |&class: &usize| group_by_share(scanner, gini, levels, class, min_count);
+    let by_share = |&class: &usize| group_by_share(gini, levels, class, min_count);
     let mut groupings: Vec<_> = classes.iter().take(MAX_ORDERINGS).filter_map(by_share).collect();
-    let mut best = Best::new(gini.impurity);
+    let mut best = Best::new(gini.impurity());
     for (index, grouping) in groupings.iter().enumerate() {
         best.offer(grouping.gain, || index);
     }
@@ -107,7 +106,6 @@ pub(crate) fn group_by_classes(
 
 /// The best cut of the levels in order of their share of one class.
 fn group_by_share(
-    scanner: &mut Scanner,
     gini: &Gini,
     levels: &[Level<'_>],
     class: usize,
@@ -129,8 +127,8 @@ fn group_by_share(
     }
     let cuts = admissible_cuts(order.iter().map(|&level| levels[level].count), min_count);
     let cuts = starts[cuts.start]..starts[cuts.last()?] + 1;
-    let mut best = Best::new(gini.impurity);
-    scanner.offer_cuts(gini, &entries, cuts, &mut best, |cut| cut);
+    let mut best = Best::new(gini.impurity());
+    offer_cuts(gini, &entries, cuts, &mut best, |cut| cut);
     let (gain, cut) = (best.gain(), best.winner()?);
     Some(Grouping { gain, order, cut: starts.partition_point(|&start| start < cut) })
 }
@@ -151,12 +149,18 @@ fn best_of_all(gini: &Gini, levels: &[Level<'_>], min_count: f64) -> Option<Grou
             larger.iter_mut().zip(&*smaller).for_each(|(sum, others)| *sum = own + others);
         }
     }
-    let mass = |subset: usize| unlike_pairs(weights.chunks_exact(subsets).map(|sums| sums[subset]));
-    let mut best = Best::new(gini.impurity);
+    let deviation = |subset: usize| {
+        let mut sums = ClassSums::default();
+        (0..classes)
+            .for_each(|class| gini.add(&mut sums, class, 0.0, weights[class * subsets + subset]));
+        gini.weight_and_deviation(sums)
+    };
+    let mut best = Best::new(gini.impurity());
     for (subset, rest) in (1..subsets / 2).map(|subset| (subset, subsets - 1 - subset)) {
         if counts[subset].min(counts[rest]) >= min_count {
-            let (left, right) = (mass(subset), mass(rest));
-            best.offer(gini.scaled_gain(left, right) / (left.weight * right.weight), || subset);
+            let (one, other) = (deviation(subset), deviation(rest));
+            let lighter = if one.0 < other.0 { one.1 } else { other.1 };
+            best.offer(lighter * gini.weight() / (one.0 * other.0), || subset);
         }
     }
     let (gain, subset) = (best.gain(), best.winner()?);

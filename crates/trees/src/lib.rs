@@ -28,6 +28,7 @@ mod levels;
 mod limits;
 mod model;
 mod node;
+mod order;
 mod regrow;
 mod scale;
 mod scan;

@@ -20,8 +20,13 @@ impl Limits {
     }
 
     /// Whether a node has the depth and the count to be split.
-    pub(crate) fn allow_split(&self, depth: usize, count: f64) -> bool {
-        depth < self.max_depth && count >= 2.0 * self.min_count()
+    pub(crate) fn allow_split(&self, depth: usize, mut counts: impl Iterator<Item = f64>) -> bool {
+        let mut missing = 2.0 * self.min_count();
+        depth < self.max_depth
+            && counts.any(|count| {
+                missing -= count;
+                missing <= 0.0
+            })
     }
 
     /// Hands `search` one set of features after another, each in increasing order, until it finds

@@ -1,10 +1,9 @@
 //! A fitted tree: how it is grown from the root, and how it predicts.
 
-use estimator::{Error, Features, Model, Predictions, Sample, Schema};
+use estimator::{Column, Error, Features, Model, Predictions, Sample, Schema};
 
 use crate::gini::Gini;
 use crate::node::Node;
-use crate::scan::Scanner;
 use crate::split::{LevelSet, Rule, Side, Split};
 use crate::splitter::{split_classes, split_numbers};
 use crate::squares::Mean;
@@ -64,10 +63,9 @@ impl TreeModel {
         let find_split = if sample.classes().is_some() { split_classes } else { split_numbers };
         let schema = sample.features().schema();
         let mut tree = Self { schema, forks: Vec::new(), level_sets: Vec::new(), leaves, depth: 0 };
-        let mut scanner = Scanner::default();
         let mut pending = vec![(root, None::<(usize, Side)>)];
         while let Some((node, parent)) = pending.pop() {
-            let link = match find_split(&mut scanner, &node) {
+            let link = match find_split(&node) {
                 Some(split) => {
                     for side in [Side::Right, Side::Left] {
                         pending.push((node.child(&split, side), Some((tree.forks.len(), side))));
@@ -105,7 +103,9 @@ impl TreeModel {
         match &mut self.leaves {
             Leaves::Means(means) => means.push(Mean::of(&node.rows).value()),
             Leaves::Classes { bounds, shares, .. } => {
-                shares.extend(Gini::new(&node.rows).probabilities());
+                shares.extend(
+                    Gini::new(&node.rows).classes.iter().map(|class| (class.code, class.share)),
+                );
                 bounds.push(shares.len());
             }
         }
@@ -127,32 +127,47 @@ impl TreeModel {
 
     /// The index of the leaf that each row falls in.
     pub(crate) fn locate(&self, features: &Features) -> Vec<u32> {
-        let mut links = vec![0; features.rows()];
+        let mut leaves = vec![0; features.rows()];
         if self.forks.is_empty() {
-            return links;
+            return leaves;
         }
-        let columns: Vec<&[f64]> = features.columns().iter().map(|c| c.values()).collect();
-        for (block, links) in links.chunks_mut(BLOCK_ROWS).enumerate() {
-            let mut descending: [u8; BLOCK_ROWS] = std::array::from_fn(|row| row as u8);
-            let mut remaining = links.len();
-            while remaining > 0 {
-                for slot in 0..std::mem::take(&mut remaining) {
-                    let row = usize::from(descending[slot]);
-                    let fork = &self.forks[links[row] as usize];
-                    let value = columns[fork.feature as usize][block * BLOCK_ROWS + row];
-                    let goes_right = match self.level_sets.get(fork.level_set as usize) {
-                        Some(levels) => !levels.contains(value as u32),
-                        None => value > fork.threshold,
-                    };
-                    links[row] = fork.children[usize::from(goes_right)];
-                    descending[remaining] = row as u8;
-                    remaining += usize::from(links[row] < LEAF);
+        let columns: Vec<&[f64]> = features.columns().iter().map(Column::values).collect();
+        let mut descending = Vec::with_capacity(BLOCK_ROWS);
+        for first in (0..features.rows()).step_by(BLOCK_ROWS) {
+            descending.extend((first..features.rows()).take(BLOCK_ROWS).map(|row| (row as u32, 0)));
+            while !descending.is_empty() {
+                for (row, link) in &mut descending {
+                    let fork = &self.forks[*link as usize];
+                    *link = self.follow(fork, columns[fork.feature as usize][*row as usize]);
+                }
+                if descending.iter().fold(0, |any, (_, link)| any | link) >= LEAF {
+                    retire(&mut descending, &mut leaves);
                 }
             }
-            links.iter_mut().for_each(|link| *link -= LEAF);
         }
-        links
+        leaves
     }
+
+    #[inline]
+    fn follow(&self, fork: &Fork, value: f64) -> u32 {
+        let goes_right = match self.level_sets.get(fork.level_set as usize) {
+            Some(levels) => !levels.contains(value as u32),
+            None => value > fork.threshold,
+        };
+        fork.children[usize::from(goes_right)]
+    }
+}
+
+/// Records and removes the rows whose link is a leaf, with no branch on which they are.
+fn retire(descending: &mut Vec<(u32, u32)>, leaves: &mut [u32]) {
+    let mut kept = 0;
+    for slot in 0..descending.len() {
+        let (row, link) = descending[slot];
+        leaves[row as usize] = link & !LEAF;
+        descending[kept] = (row, link);
+        kept += usize::from(link < LEAF);
+    }
+    descending.truncate(kept);
 }
 
 impl Model for TreeModel {

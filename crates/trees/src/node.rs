@@ -3,16 +3,16 @@
 //! A child's orders are filtered from its parent's, and the root's from the columns', so growing a
 //! tree sorts next to nothing. Each node numbers its rows afresh, so a small node works in cache.
 
+use std::sync::OnceLock;
+
 use estimator::{Change, Column, Error, Sample, Seed};
 
 use crate::limits::Limits;
+use crate::order::{Entry, Subset, sort};
 use crate::split::{Rule, Side, Split, midway};
 
-/// An [`Entry`] has 31 bits for a position, and keeps one value to mean "left out".
-const MAX_ROWS: usize = LEFT_OUT as usize;
-const LEFT_OUT: u32 = u32::MAX >> 1;
-/// A child this many times smaller than its parent is quicker sorted than filtered.
-const SORTING_COST: usize = 16;
+/// Sorting a row costs about as much as filtering this many.
+const SORTING_COST: usize = 12;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Row {
@@ -24,29 +24,6 @@ pub(crate) struct Row {
     pub(crate) response: f64,
 }
 
-/// A place in the order of one feature.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Entry(u32);
-
-impl Entry {
-    #[inline]
-    pub(crate) fn new(position: usize, starts_run: bool) -> Self {
-        Self((position as u32) << 1 | u32::from(starts_run))
-    }
-
-    /// Where the row is among the node's rows.
-    #[inline]
-    pub(crate) fn position(self) -> usize {
-        (self.0 >> 1) as usize
-    }
-
-    /// Whether the value exceeds the one before, so that a cut can fall between them.
-    #[inline]
-    pub(crate) fn starts_run(self) -> bool {
-        self.0 & 1 == 1
-    }
-}
-
 #[derive(Debug, Clone)]
 pub(crate) struct Node<'a> {
     pub(crate) columns: &'a [Column],
@@ -56,31 +33,40 @@ pub(crate) struct Node<'a> {
     pub(crate) depth: usize,
     /// Depends only on the turns taken from the root, so that refits draw the same features.
     pub(crate) seed: Seed,
-    /// One feature's order after another. Empty if the limits forbid a split.
-    orders: Vec<Entry>,
+    orders: Orders,
+}
+
+#[derive(Debug, Clone)]
+enum Orders {
+    /// The limits forbid a split.
+    Unneeded,
+    /// One feature's order after another.
+    Ready(Vec<Entry>),
+    /// Few will be asked for, as the node is pure or draws a few of many features.
+    OnDemand(Vec<OnceLock<Vec<Entry>>>),
 }
 
 impl<'a> Node<'a> {
     pub(crate) fn root(sample: Sample<'a>, limits: &'a Limits, seed: Seed) -> Result<Self, Error> {
-        if sample.rows() > MAX_ROWS {
+        if sample.rows() > Entry::MAX_ROWS {
             let (size, advice) = (sample.rows(), "use a sample of them");
-            return Err(Error::TooLarge { what: "rows", size, limit: MAX_ROWS, advice });
+            return Err(Error::TooLarge { what: "rows", size, limit: Entry::MAX_ROWS, advice });
         }
-        let all = (0..sample.rows()).map(|index| Row {
+        let row = |index| Row {
             index,
             count: sample.count(index),
             weight: sample.loss_weight(index),
             response: sample.target()[index],
-        });
-        let (rows, positions) = select(all, |_, row| row.weight > 0.0);
+        };
+        let present = Subset::new((0..sample.rows()).map(|index| sample.loss_weight(index) > 0.0));
+        let rows = present.select((0..sample.rows()).map(row));
         if rows.iter().any(|row| row.weight.is_infinite()) {
             return Err(Error::Overflow { what: "a count times a weight" });
         }
         let columns = sample.features().columns();
-        let root = Self { columns, limits, rows, depth: 0, seed, orders: Vec::new() };
-        Ok(root.with_orders(&positions, |feature| {
-            let column = &columns[feature];
-            mark_runs(column.order().iter().map(|&row| (column.values()[row as usize], row)))
+        let root = Self { columns, limits, rows, depth: 0, seed, orders: Orders::Unneeded };
+        Ok(root.with_orders(|_, feature, out| {
+            present.filter_column(columns[feature].order(), columns[feature].values(), out);
         }))
     }
 
@@ -93,7 +79,11 @@ impl<'a> Node<'a> {
             (Rule::Among(levels), _) => {
                 let codes = self.columns[split.feature].values();
                 let side_of = |row: &Row| Side::left_if(levels.contains(codes[row.index] as u32));
-                return self.filtered(depth, seed, |_, row| side_of(row) == side);
+                return self.filtered(
+                    depth,
+                    seed,
+                    self.rows.iter().map(|row| side_of(row) == side),
+                );
             }
         };
         if chosen.len() * SORTING_COST < order.len() {
@@ -101,13 +91,17 @@ impl<'a> Node<'a> {
         }
         let mut is_chosen = vec![false; order.len()];
         chosen.iter().for_each(|entry| is_chosen[entry.position()] = true);
-        self.filtered(depth, seed, |position, _| is_chosen[position])
+        self.filtered(depth, seed, is_chosen.into_iter())
     }
 
     /// This node after a change to the row at `position`.
     pub(crate) fn edited(&self, position: usize, change: Change) -> Self {
         match change {
-            Change::Delete => self.filtered(self.depth, self.seed, |other, _| other != position),
+            Change::Delete => self.filtered(
+                self.depth,
+                self.seed,
+                (0..self.rows.len()).map(|other| other != position),
+            ),
             Change::Replace(response) => {
                 let mut edited = self.clone();
                 edited.rows[position].response = response;
@@ -116,63 +110,53 @@ impl<'a> Node<'a> {
         }
     }
 
-    fn filtered(&self, depth: usize, seed: Seed, keep: impl Fn(usize, &Row) -> bool) -> Self {
-        let (rows, positions) = select(self.rows.iter().copied(), keep);
-        let subset = Self { rows, depth, seed, orders: Vec::new(), ..*self };
-        subset.with_orders(&positions, |feature| self.order(feature).iter().copied())
+    fn filtered(&self, depth: usize, seed: Seed, kept: impl Iterator<Item = bool>) -> Self {
+        let subset = Subset::new(kept);
+        let rows = subset.select(self.rows.iter().copied());
+        Self { rows, depth, seed, orders: Orders::Unneeded, ..*self }
+            .with_orders(|_, feature, out| subset.filter(self.order(feature), out))
     }
 
     fn sorted(&self, depth: usize, seed: Seed, chosen: &[Entry]) -> Self {
         let mut rows: Vec<Row> = chosen.iter().map(|entry| self.rows[entry.position()]).collect();
         rows.sort_unstable_by_key(|row| row.index);
-        let mut subset = Self { rows, depth, seed, orders: Vec::new(), ..*self };
-        if self.limits.allow_split(depth, subset.count()) {
-            let mut keyed = Vec::new();
-            for column in self.columns {
-                // Adding 0 turns -0 into 0, as `Column::order` does.
-                keyed.extend(
-                    subset.rows.iter().map(|row| column.values()[row.index] + 0.0).zip(0..),
-                );
-                keyed.sort_by(|(a, _), (b, _)| f64::total_cmp(a, b));
-                subset.orders.extend(mark_runs(keyed.drain(..)));
-            }
-        }
-        subset
+        Self { rows, depth, seed, orders: Orders::Unneeded, ..*self }.with_orders(
+            |node, feature, out| {
+                out[..node.rows.len()].copy_from_slice(&node.sort(feature));
+            },
+        )
     }
 
-    /// Filters the orders of a superset, whose rows are at `positions` here.
-    fn with_orders<I: Iterator<Item = Entry>>(
-        mut self,
-        positions: &[u32],
-        superset_order: impl Fn(usize) -> I,
-    ) -> Self {
-        if !self.limits.allow_split(self.depth, self.count()) {
+    /// Has `write` put each feature's order at the start of a longer slice, if all are needed.
+    fn with_orders(mut self, write: impl Fn(&Self, usize, &mut [Entry])) -> Self {
+        let (features, rows) = (self.columns.len(), self.rows.len());
+        if !self.limits.allow_split(self.depth, self.rows.iter().map(|row| row.count)) {
             return self;
         }
-        // Every entry is written and only the kept ones advance, as a branch would be a coin toss.
-        let mut orders = vec![Entry::default(); self.rows.len() * self.columns.len() + 1];
-        let mut next = 0;
-        for feature in 0..self.columns.len() {
-            let mut starts_run = true;
-            for entry in superset_order(feature) {
-                let position = positions[entry.position()];
-                starts_run |= entry.starts_run();
-                orders[next] = Entry::new(position as usize, starts_run);
-                next += usize::from(position != LEFT_OUT);
-                starts_run &= position == LEFT_OUT;
-            }
+        if self.limits.features_per_split < features / SORTING_COST || self.is_pure() {
+            self.orders =
+                Orders::OnDemand(std::iter::repeat_with(OnceLock::new).take(features).collect());
+            return self;
         }
-        self.orders = orders;
+        let mut orders = vec![Entry::default(); features * rows + 1];
+        (0..features).for_each(|feature| write(&self, feature, &mut orders[feature * rows..]));
+        self.orders = Orders::Ready(orders);
         self
     }
 
-    pub(crate) fn count(&self) -> f64 {
-        self.rows.iter().map(|row| row.count).sum()
+    fn sort(&self, feature: usize) -> Vec<Entry> {
+        let values = self.columns[feature].values();
+        sort(&self.rows.iter().map(|row| values[row.index]).collect::<Vec<_>>())
+    }
+
+    /// Where the row with this index in the sample is among the node's rows.
+    pub(crate) fn position(&self, index: usize) -> usize {
+        self.rows.partition_point(|row| row.index < index)
     }
 
     /// Whether the limits allow a split.
     pub(crate) fn may_split(&self) -> bool {
-        !self.orders.is_empty()
+        !matches!(self.orders, Orders::Unneeded)
     }
 
     /// Whether all responses are the same.
@@ -182,7 +166,11 @@ impl<'a> Node<'a> {
 
     /// The rows by increasing value of `feature`, in a node that may split.
     pub(crate) fn order(&self, feature: usize) -> &[Entry] {
-        &self.orders[feature * self.rows.len()..][..self.rows.len()]
+        match &self.orders {
+            Orders::Unneeded => &[],
+            Orders::Ready(all) => &all[feature * self.rows.len()..][..self.rows.len()],
+            Orders::OnDemand(each) => each[feature].get_or_init(|| self.sort(feature)),
+        }
     }
 
     pub(crate) fn value(&self, feature: usize, entry: Entry) -> f64 {
@@ -203,32 +191,4 @@ impl<'a> Node<'a> {
             Rule::Among(levels) => levels.contains(value as u32),
         })
     }
-}
-
-/// Turns increasing values and their positions into entries.
-fn mark_runs(sorted: impl Iterator<Item = (f64, u32)>) -> impl Iterator<Item = Entry> {
-    let mut previous = f64::NEG_INFINITY;
-    sorted.map(move |(value, position)| {
-        Entry::new(position as usize, value > std::mem::replace(&mut previous, value))
-    })
-}
-
-/// The rows to keep, and for every row its position among them.
-fn select(
-    rows: impl ExactSizeIterator<Item = Row> + Clone,
-    keep: impl Fn(usize, &Row) -> bool,
-) -> (Vec<Row>, Vec<u32>) {
-    let mut kept = 0;
-    let place = |(position, row)| {
-        let keeps = keep(position, &row);
-        kept += u32::from(keeps);
-        std::hint::select_unpredictable(keeps, kept.wrapping_sub(1), LEFT_OUT)
-    };
-    let positions: Vec<u32> = rows.clone().enumerate().map(place).collect();
-    let mut selected = vec![Row::default(); kept as usize + 1];
-    for (row, &position) in rows.zip(&positions) {
-        selected[position.min(kept) as usize] = row;
-    }
-    selected.pop();
-    (selected, positions)
 }

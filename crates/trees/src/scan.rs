@@ -1,39 +1,36 @@
-//! The sweep over all cuts of one ordering, for any impurity.
+//! The sweep over all cuts of one order, for any impurity.
 //!
-//! Cut `k` puts the first `k` entries on the left. Each side is summed from its own end, never
-//! taken as the total less the other, so that a light side keeps its digits beside a heavy one.
+//! Cut `k` puts the first `k` entries on the left. Its gain follows from either side's sums, so the
+//! sweep comes in from both ends and always sums the lighter side. That visits each row once, and
+//! a light side keeps its digits beside a heavy one.
 
-use std::ops::{AddAssign, Range};
+use std::ops::Range;
 
 use crate::best::Best;
-use crate::node::Entry;
+use crate::order::Entry;
+use crate::split::Side;
 
-/// What a criterion needs to know of a set of rows.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Mass {
-    pub(crate) weight: f64,
-    /// The criterion's own statistic.
-    pub(crate) sum: f64,
-}
-
-impl AddAssign for Mass {
-    #[inline]
-    fn add_assign(&mut self, other: Self) {
-        self.weight += other.weight;
-        self.sum += other.sum;
-    }
-}
-
-/// A measure of impurity that can be updated one row at a time.
+/// A measure of impurity, in one node, whose sums can be updated a row at a time.
 pub(crate) trait Criterion {
-    /// Starts an empty set. The closure adds the row at a position, and gives the set's mass.
-    fn accumulator(&self) -> impl FnMut(usize) -> Mass;
+    /// What is summed over a set of rows.
+    type Sums: Copy + Default;
 
-    /// The impurity that a split removes, times the weights of both sides.
-    fn scaled_gain(&self, left: Mass, right: Mass) -> f64;
+    /// The weight of the node.
+    fn weight(&self) -> f64;
+
+    /// The impurity of the node.
+    fn impurity(&self) -> f64;
+
+    /// Starts an empty set. The closure adds the row at a position, and gives the set's sums.
+    fn accumulator(&self) -> impl FnMut(usize) -> Self::Sums;
+
+    /// The weight w of a set, and the squared length of the sum of its weighted residuals. Parting
+    /// it from a node of weight W gains that times W / (w (W - w)).
+    fn weight_and_deviation(&self, sums: Self::Sums) -> (f64, f64);
 }
 
 /// The cuts that leave `min_count` on each side, given the counts in order.
+#[inline]
 pub(crate) fn admissible_cuts(
     counts: impl DoubleEndedIterator<Item = f64> + ExactSizeIterator + Clone,
     min_count: f64,
@@ -52,58 +49,65 @@ pub(crate) fn admissible_cuts(
     }
 }
 
-/// Room for a sweep, kept between nodes.
-#[derive(Debug, Default)]
-pub(crate) struct Scanner {
-    rights: Vec<Mass>,
+/// Hands `visit` each of `cuts` with the entry after it, its lighter side and that side's sums:
+/// first those that are light on the left, rising, and then the others, falling.
+#[inline]
+pub(crate) fn sweep<C: Criterion>(
+    criterion: &C,
+    order: &[Entry],
+    cuts: Range<usize>,
+    mut visit: impl FnMut(usize, Entry, Side, C::Sums),
+) {
+    if cuts.is_empty() {
+        return;
+    }
+    let (half, mut middle) = (criterion.weight() / 2.0, cuts.start);
+    let mut add = criterion.accumulator();
+    let mut left = order[..cuts.start].iter().fold(C::Sums::default(), |_, e| add(e.position()));
+    for &entry in &order[cuts.clone()] {
+        if criterion.weight_and_deviation(left).0 > half {
+            break;
+        }
+        visit(middle, entry, Side::Left, left);
+        left = add(entry.position());
+        middle += 1;
+    }
+    if middle == cuts.end {
+        return;
+    }
+    let mut add = criterion.accumulator();
+    for entry in &order[cuts.end..] {
+        add(entry.position());
+    }
+    for (cut, &entry) in (middle..cuts.end).zip(&order[middle..cuts.end]).rev() {
+        visit(cut, entry, Side::Right, add(entry.position()));
+    }
 }
 
-impl Scanner {
-    /// Hands `visit` each of `cuts` in turn, with the entry after it and the masses of its sides.
-    #[inline]
-    pub(crate) fn sweep(
-        &mut self,
-        criterion: &impl Criterion,
-        order: &[Entry],
-        cuts: Range<usize>,
-        mut visit: impl FnMut(usize, Entry, Mass, Mass),
-    ) {
-        if cuts.is_empty() {
-            return;
-        }
-        if self.rights.len() < order.len() {
-            self.rights.resize(order.len(), Mass::default());
-        }
-        let mut add = criterion.accumulator();
-        for (right, entry) in self.rights.iter_mut().zip(order).skip(cuts.start).rev() {
-            *right = add(entry.position());
-        }
-        let mut add = criterion.accumulator();
-        let mut left = order[..cuts.start].iter().fold(Mass::default(), |_, e| add(e.position()));
-        let after = order[cuts.clone()].iter().zip(&self.rights[cuts.clone()]);
-        for (cut, (&entry, &right)) in cuts.zip(after) {
-            visit(cut, entry, left, right);
-            left = add(entry.position());
-        }
-    }
-
-    /// Offers `best` each of `cuts` that falls between distinct values.
-    pub(crate) fn offer_cuts<T: Ord>(
-        &mut self,
-        criterion: &impl Criterion,
-        order: &[Entry],
-        cuts: Range<usize>,
-        best: &mut Best<T>,
-        candidate: impl Fn(usize) -> T,
-    ) {
-        let mut to_beat = best.gain();
-        self.sweep(criterion, order, cuts, |cut, entry, left, right| {
-            // Candidates come in order, so only a new leader matters, and pays for a division.
-            let (scaled, scale) = (criterion.scaled_gain(left, right), left.weight * right.weight);
-            if scaled > to_beat * scale && entry.starts_run() {
-                best.offer(scaled / scale, || candidate(cut));
-                to_beat = best.gain();
+/// Offers `best` each of `cuts` that falls between distinct values.
+pub(crate) fn offer_cuts<T: Ord>(
+    criterion: &impl Criterion,
+    order: &[Entry],
+    cuts: Range<usize>,
+    best: &mut Best<T>,
+    candidate: impl Fn(usize) -> T,
+) {
+    let total = criterion.weight();
+    let mut floor = best.floor() / total;
+    sweep(
+        criterion,
+        order,
+        cuts,
+        #[inline(always)]
+        |cut, entry, _, sums| {
+            // Few cuts contend, so only those pay for a division.
+            let (weight, deviation) = criterion.weight_and_deviation(sums);
+            let balance = weight * (total - weight);
+            if deviation >= floor * balance && entry.starts_run() {
+                std::hint::cold_path();
+                best.offer(deviation * total / balance, || candidate(cut));
+                floor = best.floor() / total;
             }
-        });
-    }
+        },
+    );
 }

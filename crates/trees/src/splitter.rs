@@ -5,21 +5,22 @@ use std::ops::Range;
 use crate::best::Best;
 use crate::gini::Gini;
 use crate::levels::{Grouping, Level, group_by_classes, group_by_mean, levels, pool};
-use crate::node::{Entry, Node};
-use crate::scan::{Criterion, Scanner, admissible_cuts};
+use crate::node::Node;
+use crate::order::Entry;
+use crate::scan::{Criterion, admissible_cuts, offer_cuts};
 use crate::split::{Rule, Split};
 use crate::squares::Squares;
 
 /// The split that lowers the sum of squares most, or `None` for a leaf.
-pub(crate) fn split_numbers(scanner: &mut Scanner, node: &Node<'_>) -> Option<Split> {
+pub(crate) fn split_numbers(node: &Node<'_>) -> Option<Split> {
     if !node.may_split() || node.is_pure() {
         return None;
     }
-    split_squares(scanner, node, &Squares::new(&node.rows, |row| row.response).0)
+    split_squares(node, &Squares::new(&node.rows, |row| row.response).0)
 }
 
 /// The split that lowers Gini's impurity most, or `None` for a leaf.
-pub(crate) fn split_classes(scanner: &mut Scanner, node: &Node<'_>) -> Option<Split> {
+pub(crate) fn split_classes(node: &Node<'_>) -> Option<Split> {
     if !node.may_split() || node.is_pure() {
         return None;
     }
@@ -28,43 +29,35 @@ pub(crate) fn split_classes(scanner: &mut Scanner, node: &Node<'_>) -> Option<Sp
     if responses().all(|class| (class == low) | (class == high)) {
         // For two classes, the impurity is the sum of squares of an indicator.
         let (squares, _) = Squares::new(&node.rows, |row| f64::from(row.response == high));
-        return split_squares(scanner, node, &squares);
+        return split_squares(node, &squares);
     }
     let gini = Gini::new(&node.rows);
-    search(scanner, node, &gini, gini.impurity, |scanner, levels| {
-        group_by_classes(scanner, &gini, levels, node.limits.min_count())
-    })
+    search(node, &gini, |levels| group_by_classes(&gini, levels, node.limits.min_count()))
 }
 
-pub(crate) fn split_squares(
-    scanner: &mut Scanner,
-    node: &Node<'_>,
-    squares: &Squares,
-) -> Option<Split> {
-    search(scanner, node, squares, squares.impurity, |scanner, levels| {
+pub(crate) fn split_squares(node: &Node<'_>, squares: &Squares) -> Option<Split> {
+    search(node, squares, |levels| {
         let order = (0..levels.len()).collect();
-        group_by_mean(scanner, &pool(squares, levels), levels, order, node.limits.min_count())
+        group_by_mean(&pool(squares, levels), levels, order, node.limits.min_count())
     })
 }
 
 fn search(
-    scanner: &mut Scanner,
     node: &Node<'_>,
     criterion: &impl Criterion,
-    impurity: f64,
-    group: impl Fn(&mut Scanner, &[Level<'_>]) -> Option<Grouping>,
+    group: impl Fn(&[Level<'_>]) -> Option<Grouping>,
 ) -> Option<Split> {
     node.limits.try_features(node.columns.len(), node.seed, |features| {
-        let mut best = Best::new(impurity);
+        let mut best = Best::new(criterion.impurity());
         for &feature in features {
             if node.columns[feature].levels().is_none() {
                 let order = node.order(feature);
                 let split = |cut| Split { feature, rule: Rule::Cut(cut) };
-                scanner.offer_cuts(criterion, order, cuts_to_try(node, order), &mut best, split);
+                offer_cuts(criterion, order, cuts_to_try(node, order), &mut best, split);
                 continue;
             }
             let levels = levels(node, feature);
-            if let Some(grouping) = group(scanner, &levels) {
+            if let Some(grouping) = group(&levels) {
                 let split = || Split { feature, rule: Rule::Among(grouping.left(&levels)) };
                 best.offer(grouping.gain, split);
             }

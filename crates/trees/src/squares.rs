@@ -1,8 +1,25 @@
 //! The weighted sum of squares: the impurity of regression, and of two classes.
 
+use std::ops::AddAssign;
+
 use crate::node::Row;
 use crate::scale::{unit_scale, weight_scaler};
-use crate::scan::{Criterion, Mass};
+use crate::scan::Criterion;
+
+/// The weight of some rows, and the sum of their weighted residuals.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Mass {
+    pub(crate) weight: f64,
+    pub(crate) sum: f64,
+}
+
+impl AddAssign for Mass {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        self.weight += other.weight;
+        self.sum += other.sum;
+    }
+}
 
 /// A weighted mean in two parts, which keep the digits that a huge offset would take.
 #[derive(Debug, Clone, Copy)]
@@ -57,7 +74,7 @@ impl Mean {
     }
 }
 
-/// Rows, or levels, as weights and weighted residuals.
+/// Rows, or levels, as weights and weighted residuals. The residuals sum to zero.
 #[derive(Debug, Clone)]
 pub(crate) struct Squares {
     pub(crate) masses: Vec<Mass>,
@@ -82,6 +99,16 @@ impl Squares {
 }
 
 impl Criterion for Squares {
+    type Sums = Mass;
+
+    fn weight(&self) -> f64 {
+        self.weight
+    }
+
+    fn impurity(&self) -> f64 {
+        self.impurity
+    }
+
     #[inline]
     fn accumulator(&self) -> impl FnMut(usize) -> Mass {
         let (masses, mut total) = (self.masses.as_slice(), Mass::default());
@@ -92,14 +119,7 @@ impl Criterion for Squares {
     }
 
     #[inline]
-    fn scaled_gain(&self, left: Mass, right: Mass) -> f64 {
-        contrast(left, right) * self.weight.recip()
+    fn weight_and_deviation(&self, Mass { weight, sum }: Mass) -> (f64, f64) {
+        (weight, sum * sum)
     }
-}
-
-/// The gain of a split times the weights of both sides and of the whole, wherever the residuals
-/// are measured from.
-#[inline]
-pub(crate) fn contrast(left: Mass, right: Mass) -> f64 {
-    (left.sum * right.weight - right.sum * left.weight).powi(2)
 }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use super::trial::Trial;
-use crate::node::{Entry, Node};
-use crate::scan::{Mass, Scanner};
-use crate::split::{Rule, Split};
+use crate::node::Node;
+use crate::order::Entry;
+use crate::scan::sweep;
+use crate::split::{Rule, Side, Split};
 use crate::splitter::cuts_to_try;
-use crate::squares::{Squares, contrast};
+use crate::squares::{Mass, Squares};
 
 /// So many neighboring cuts share a bound, and are tried one by one if it fails.
 const BLOCK: usize = 8;
@@ -15,8 +16,11 @@ const BLOCK: usize = 8;
 #[derive(Debug, Clone, Copy, Default)]
 struct Cut {
     place: usize,
-    left: Mass,
-    right: Mass,
+    /// The weights of the two sides.
+    left: f64,
+    right: f64,
+    /// The sum of the weighted residuals on the left, and minus that on the right.
+    sum: f64,
 }
 
 /// The cuts of one feature in one unedited node. An edit allows no others. The room is reused.
@@ -42,7 +46,6 @@ impl Cuts {
     /// Offers each trial the cuts of `feature` that could win under its edit.
     pub(super) fn offer(
         &mut self,
-        scanner: &mut Scanner,
         node: &Node<'_>,
         squares: &Squares,
         feature: usize,
@@ -55,7 +58,7 @@ impl Cuts {
         }
         (self.feature, self.rows) = (feature, order.len());
         (self.weight, self.min_count) = (squares.weight, node.limits.min_count());
-        self.list(scanner, squares, order, places);
+        self.list(squares, order, places);
         self.find_peaks();
         self.count_ends(node, order, trials);
         let blocks = self.peaks.len() / 2;
@@ -67,26 +70,37 @@ impl Cuts {
         }
     }
 
-    fn list(
-        &mut self,
-        scanner: &mut Scanner,
-        squares: &Squares,
-        order: &[Entry],
-        places: Range<usize>,
-    ) {
+    fn list(&mut self, squares: &Squares, order: &[Entry], places: Range<usize>) {
         if self.cuts.len() < order.len() {
             self.cuts.resize(order.len(), Cut::default());
             self.first_above.resize(order.len(), 0);
         }
-        let (cuts, first_above, mut len) = (&mut self.cuts[..], &mut self.first_above[..], 0);
+        self.len = order[places.clone()].iter().filter(|entry| entry.starts_run()).count();
+        let (cuts, first_above) = (&mut self.cuts[..], &mut self.first_above[..]);
+        let (mut rising, mut falling) = (0, self.len);
         order[..places.start].iter().for_each(|entry| first_above[entry.position()] = 0);
-        scanner.sweep(squares, order, places.clone(), |place, entry, left, right| {
-            cuts[len] = Cut { place, left, right };
-            len += usize::from(entry.starts_run());
-            first_above[entry.position()] = len as u32;
-        });
-        order[places.end..].iter().for_each(|entry| first_above[entry.position()] = len as u32);
-        self.len = len;
+        order[places.end..].iter().for_each(|entry| first_above[entry.position()] = falling as u32);
+        sweep(
+            squares,
+            order,
+            places,
+            #[inline(always)]
+            |place, entry, side, Mass { weight, sum }| {
+                // A place within a run is written too, and overwritten by the next cut.
+                let (rest, is_cut) = (squares.weight - weight, usize::from(entry.starts_run()));
+                if side == Side::Left {
+                    cuts[rising] = Cut { place, left: weight, right: rest, sum };
+                    rising += is_cut;
+                    first_above[entry.position()] = rising as u32;
+                } else {
+                    first_above[entry.position()] = falling as u32;
+                    if falling > rising {
+                        cuts[falling - 1] = Cut { place, left: rest, right: weight, sum: -sum };
+                    }
+                    falling -= is_cut;
+                }
+            },
+        );
     }
 
     fn find_peaks(&mut self) {
@@ -97,9 +111,8 @@ impl Cuts {
         for (peak, block) in
             self.peaks[blocks..].iter_mut().zip(self.cuts[..self.len].chunks(BLOCK))
         {
-            let gain =
-                |cut: &Cut| contrast(cut.left, cut.right) / (cut.left.weight * cut.right.weight);
-            *peak = (block.iter().map(gain).fold(0.0, larger) / self.weight).sqrt();
+            let gain = |cut: &Cut| cut.sum * cut.sum / (cut.left * cut.right);
+            *peak = (block.iter().map(gain).fold(0.0, larger) * self.weight).sqrt();
         }
         for pair in (1..blocks).rev() {
             self.peaks[pair] = larger(self.peaks[2 * pair], self.peaks[2 * pair + 1]);
@@ -133,11 +146,11 @@ impl Cuts {
         let mut odds = 0.0;
         if first_above < span.end {
             let cut = &self.cuts[first_above.max(span.start)];
-            odds = cut.right.weight / cut.left.weight;
+            odds = cut.right / cut.left;
         }
         if first_above > span.start {
             let cut = &self.cuts[first_above.min(span.end) - 1];
-            odds = f64::max(odds, cut.left.weight / cut.right.weight);
+            odds = f64::max(odds, cut.left / cut.right);
         }
         trial.could_win(self.peaks[peak], odds / self.weight)
     }
@@ -162,16 +175,17 @@ impl Cuts {
 
     fn try_each(&self, trial: &mut Trial, first_above: usize, span: Range<usize>) {
         for (index, cut) in span.clone().zip(&self.cuts[span]) {
-            let (own, other, own_count) = if index >= first_above {
-                (cut.left, cut.right, self.end_counts[0].get(cut.place - 1))
+            let (weight, sum, other, own_count) = if index >= first_above {
+                (cut.left, cut.sum, cut.right, self.end_counts[0].get(cut.place - 1))
             } else {
-                (cut.right, cut.left, self.end_counts[1].get(self.rows - cut.place - 1))
+                (cut.right, -cut.sum, cut.left, self.end_counts[1].get(self.rows - cut.place - 1))
             };
             if own_count.is_some_and(|count| count - trial.lost_count < self.min_count) {
                 continue;
             }
-            let own = trial.edited(own);
-            let gain = contrast(own, other) / (own.weight * other.weight * trial.weight);
+            let own = trial.edited(Mass { weight, sum });
+            let gain =
+                (own.sum * other + sum * own.weight).powi(2) / (own.weight * other * trial.weight);
             trial.best.offer(gain, || Split { feature: self.feature, rule: Rule::Cut(cut.place) });
         }
     }

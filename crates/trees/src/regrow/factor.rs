@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::trial::Trial;
 use crate::levels::{group_by_mean, levels, pool};
 use crate::node::Node;
-use crate::scan::Scanner;
 use crate::split::{LevelSet, Rule, Split};
 use crate::squares::Squares;
 
@@ -17,17 +16,16 @@ const TIE_ALLOWANCE: f64 = 1e-6;
 ///
 /// An edit changes the sums of one level, so regrouping costs O(levels) and touches no row.
 pub(super) fn offer_groupings(
-    scanner: &mut Scanner,
     node: &Node<'_>,
     squares: &Squares,
     feature: usize,
     trials: &mut [Trial],
 ) {
     let mut levels = levels(node, feature);
-    let mut pooled = pool(squares, &levels);
+    let pooled = pool(squares, &levels);
     // With no limit on the counts, the best cut of the order is the best of all groupings.
     let all = (0..levels.len()).collect();
-    let Some(unlimited) = group_by_mean(scanner, &pooled, &levels, all, 0.0) else { return };
+    let Some(unlimited) = group_by_mean(&pooled, &levels, all, 0.0) else { return };
     let peak = unlimited.gain.sqrt() + TIE_ALLOWANCE * squares.impurity.sqrt();
 
     let mut level_of = vec![0; node.rows.len()];
@@ -42,20 +40,21 @@ pub(super) fn offer_groupings(
             continue;
         }
         let mut order = unlimited.order.clone();
+        let (weight, impurity) = (trial.weight, trial.impurity);
+        let mut edited = Squares { masses: pooled.masses.clone(), weight, impurity };
         if trial.is_deletion() && level.rows.len() == 1 {
             order.retain(|&other| other != own);
         } else {
-            pooled.masses[own] = trial.edited(mass);
+            edited.masses[own] = trial.edited(mass);
             levels[own].count -= trial.lost_count;
         }
-        (pooled.weight, pooled.impurity) = (trial.weight, trial.impurity);
-        if let Some(grouping) =
-            group_by_mean(scanner, &pooled, &levels, order, node.limits.min_count())
-        {
+        let shift = trial.change.sum / weight;
+        edited.masses.iter_mut().for_each(|mass| mass.sum -= mass.weight * shift);
+        if let Some(grouping) = group_by_mean(&edited, &levels, order, node.limits.min_count()) {
             let mut left = || shared(&mut known, grouping.left(&levels));
             trial.best.offer(grouping.gain, || Split { feature, rule: Rule::Among(left()) });
         }
-        (levels[own], pooled.masses[own]) = (level, mass);
+        levels[own] = level;
     }
 }
 

@@ -17,7 +17,6 @@ use self::cuts::Cuts;
 use self::trial::Trial;
 use crate::model::TreeModel;
 use crate::node::Node;
-use crate::scan::Scanner;
 use crate::split::{Rule, Side, Split};
 use crate::splitter::{split_numbers, split_squares};
 use crate::squares::{Mean, Squares};
@@ -68,13 +67,12 @@ struct Descent<'a> {
     edits: &'a [Edit],
     /// The index of each edit that has reached its leaf, and the leaf's mean.
     answers: Vec<(usize, Mean)>,
-    scanner: Scanner,
     cuts: Cuts,
 }
 
 impl<'a> Descent<'a> {
     fn new(edits: &'a [Edit]) -> Self {
-        Self { edits, answers: Vec::new(), scanner: Scanner::default(), cuts: Cuts::default() }
+        Self { edits, answers: Vec::new(), cuts: Cuts::default() }
     }
 
     /// Takes the edits of one branch of `root` down to their leaves.
@@ -97,19 +95,23 @@ impl<'a> Descent<'a> {
 
     /// Answers the edits of `batch` that end in `node`, and sorts the others into its children.
     fn step(&mut self, node: &Node<'_>, batch: Vec<usize>) -> Vec<Branch> {
+        if let [edit] = batch[..] {
+            self.regrow_alone(edit, node);
+            return Vec::new();
+        }
         let (squares, mean) = Squares::new(&node.rows, |row| row.response);
         let is_pure = node.is_pure();
         let mut trials = Vec::with_capacity(batch.len());
         for edit in batch {
             let Edit { row, change } = self.edits[edit];
-            let position = node.rows.partition_point(|other| other.index < row);
+            let position = node.position(row);
             let is_idle = change == Change::Replace(node.rows[position].response);
             if is_pure && (is_idle || change == Change::Delete) {
                 self.answers.push((edit, mean));
             } else if let Some(trial) = Trial::new(edit, position, change, node, &squares, mean) {
                 trials.push(trial);
             } else {
-                self.regrow_alone(edit, node.edited(position, change));
+                self.regrow_alone(edit, node);
             }
         }
 
@@ -118,13 +120,13 @@ impl<'a> Descent<'a> {
             node.limits.try_features(node.columns.len(), node.seed, |features| {
                 self.offer_splits(node, &squares, features, &mut trials);
                 trials.retain_mut(|trial| {
-                    let Edit { row, change } = self.edits[trial.edit];
                     if trial.is_fragile {
-                        self.regrow_alone(trial.edit, node.edited(trial.position, change));
+                        self.regrow_alone(trial.edit, node);
                         return false;
                     }
                     let Some(split) = trial.take_winner() else { return true };
-                    branches.entry(child_of(node, split, trial, row)).or_default().push(trial.edit);
+                    let child = child_of(node, split, trial, self.edits[trial.edit].row);
+                    branches.entry(child).or_default().push(trial.edit);
                     false
                 });
                 trials.is_empty().then_some(())
@@ -144,23 +146,25 @@ impl<'a> Descent<'a> {
     ) {
         // The unedited winner goes first: it sets a floor that rules out most other features.
         let is_crowded = features.len() > 1 && trials.len() * ROWS_PER_EDIT > node.rows.len();
-        let favorite = is_crowded.then(|| split_squares(&mut self.scanner, node, squares));
+        let favorite = is_crowded.then(|| split_squares(node, squares));
         let favorite =
             favorite.flatten().map(|split| split.feature).filter(|f| features.contains(f));
         let others = features.iter().copied().filter(|&feature| Some(feature) != favorite);
         for feature in favorite.into_iter().chain(others) {
             if node.columns[feature].levels().is_some() {
-                factor::offer_groupings(&mut self.scanner, node, squares, feature, trials);
+                factor::offer_groupings(node, squares, feature, trials);
             } else {
-                self.cuts.offer(&mut self.scanner, node, squares, feature, trials);
+                self.cuts.offer(node, squares, feature, trials);
             }
         }
     }
 
-    /// Follows one edit by plain splits, from a node in which it has been made.
-    fn regrow_alone(&mut self, edit: usize, mut node: Node<'_>) {
-        while let Some(split) = split_numbers(&mut self.scanner, &node) {
-            node = node.child(&split, node.side(&split, self.edits[edit].row));
+    /// Makes one edit in `node`, and follows its row by plain splits.
+    fn regrow_alone(&mut self, edit: usize, node: &Node<'_>) {
+        let Edit { row, change } = self.edits[edit];
+        let mut node = node.edited(node.position(row), change);
+        while let Some(split) = split_numbers(&node) {
+            node = node.child(&split, node.side(&split, row));
         }
         self.answers.push((edit, Mean::of(&node.rows)));
     }

@@ -9,9 +9,8 @@ use estimator::Change;
 
 use crate::best::{Best, TOLERANCE};
 use crate::node::Node;
-use crate::scan::Mass;
 use crate::split::Split;
-use crate::squares::{Mean, Squares};
+use crate::squares::{Mass, Mean, Squares};
 
 /// An update that leaves less than this share of a sum has lost too many digits.
 const LEAST_REMAINDER: f64 = 1e-3;

@@ -1,9 +1,9 @@
 //! Small random problems, rich in ties, rare levels and awkward scales.
 
 use rand::RngExt;
-use trees::TreeOptions;
 use trees::estimator::resample::Generator;
-use trees::estimator::{Column, Dataset, Features, Seed};
+use trees::estimator::{Column, Dataset, Features, Learner, Seed};
+use trees::{Tree, TreeModel, TreeOptions};
 
 pub(crate) struct Problem {
     pub(crate) data: Dataset,
@@ -15,7 +15,7 @@ impl Problem {
     pub(crate) fn random(seed: u64, max_rows: usize, classes: Option<u32>) -> Self {
         let rng = &mut Seed(seed).rng();
         let rows = rng.random_range(12..=max_rows);
-        let width = rng.random_range(1..=4);
+        let width = if rng.random_bool(0.05) { 30 } else { rng.random_range(1..=4) };
         let columns: Vec<Column> = (0..width).map(|_| feature(rng, rows)).collect();
         let strength = [0.0, 1.0, 5.0][rng.random_range(0..3)];
         let is_whole = rng.random_bool(0.4);
@@ -41,7 +41,7 @@ impl Problem {
         let options = TreeOptions {
             max_depth: rng.random_bool(0.25).then(|| rng.random_range(0..4)),
             min_leaf: Some(rng.random_range(1..=5)),
-            features_per_split: rng.random_bool(0.3).then(|| rng.random_range(1..=width)),
+            features_per_split: rng.random_bool(0.3).then(|| rng.random_range(1..=width.min(3))),
         };
         Self { data, options }
     }
@@ -61,4 +61,8 @@ fn feature(rng: &mut Generator, rows: usize) -> Column {
 
 pub(crate) fn factor(codes: &[u32], levels: u32) -> Column {
     Column::categorical("f", codes, (0..levels).map(|level| level.to_string()).collect()).unwrap()
+}
+
+pub(crate) fn fit(data: &Dataset, options: TreeOptions) -> TreeModel {
+    Tree::new(data, options).unwrap().fit(data.sample(), Seed::default()).unwrap()
 }
