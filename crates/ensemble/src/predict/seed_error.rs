@@ -21,7 +21,7 @@ pub(super) enum SeedError<M> {
     Independent,
     /// Balance cancels whatever is linear in the counts, which for a stable model is nearly all.
     /// One bag cannot show what is left, but the spread of several small balanced bags does.
-    Balanced(Vec<BaggedModel<M>>),
+    Balanced(Vec<BaggedModel<M>>, Imbalance),
 }
 
 impl<M: Model> SeedError<M> {
@@ -39,13 +39,14 @@ impl<M: Model> SeedError<M> {
             (Some(Scheme::Balanced | Scheme::BalancedSubsample), Resampling::Drawn(plan)) => plan,
             _ => return Ok(Self::Independent),
         };
-        let bags = small_size(resamples);
+        let imbalance = Imbalance::new(resamples);
+        let bags = imbalance.small_size();
         let fit = |index: u64| {
             let seeds = resampling.seed(Stream::SmallBags).child(index);
             let resamples = Plan { bags, seed: seeds.child(0), ..plan }.draw(sample.rows())?;
             Bag::new(&learner, &resamples).fit(sample, seeds.child(1))
         };
-        Ok(Self::Balanced((0..SMALL_BAGS).map(fit).collect::<Result<_, _>>()?))
+        Ok(Self::Balanced((0..SMALL_BAGS).map(fit).collect::<Result<_, _>>()?, imbalance))
     }
 
     pub(super) fn of(
@@ -55,13 +56,13 @@ impl<M: Model> SeedError<M> {
     ) -> Result<Vec<Option<f64>>, Error> {
         let bags = block.members.len() as f64;
         let independent = |length: &f64| length / (bags * (bags - 1.0)).sqrt();
-        let small_bags = match self {
+        let (small_bags, imbalance) = match self {
             Self::Unknown => return Ok(vec![None; block.rows.len()]),
             Self::Zero => return Ok(vec![Some(0.0); block.rows.len()]),
             Self::Independent => {
                 return Ok(deviations.lengths.iter().map(independent).map(Some).collect());
             }
-            Self::Balanced(small_bags) => small_bags,
+            Self::Balanced(small_bags, imbalance) => (small_bags, imbalance),
         };
         let predict = |bag| {
             let means = checked_predictions(bag, block.features)?;
@@ -71,31 +72,56 @@ impl<M: Model> SeedError<M> {
         let means = small_bags.iter().map(predict).collect::<Result<Vec<_>, Error>>()?;
         let centres = mean_of(&means);
 
-        // A quadratic term adds variance in proportion to (B - 1) / B² to a balanced bag of B.
-        let variance_with = |bags: f64| (bags - 1.0) / (bags * bags);
+        // A quadratic term gives a balanced bag of B this share of the variance of a free one.
+        let quadratic = |bags: f64| 1.0 - 1.0 / bags;
         let small = small_bags[0].members().len() as f64;
-        let shrink = (variance_with(bags) / variance_with(small) / (SMALL_BAGS - 1) as f64).sqrt();
         let error = |row: usize| {
-            let cell = deviations.cells[row];
+            let (cell, free) = (deviations.cells[row], independent(&deviations.lengths[row]));
             let gaps = means.iter().map(|mean| mean.values()[cell] - centres[cell]);
-            let spread = gaps.fold(0.0, f64::hypot);
-            let ceiling = independent(&deviations.lengths[row]);
-            Some(if spread <= deviations.noise[row] { 0.0 } else { ceiling.min(shrink * spread) })
+            let spread = gaps.fold(0.0, f64::hypot) / ((SMALL_BAGS - 1) as f64).sqrt();
+            if free == 0.0 || spread <= deviations.noise[row] {
+                return Some(free * imbalance.share(bags).sqrt());
+            }
+            let seen = (spread / free).powi(2) * small / bags;
+            // Both terms are estimates, so their difference is not trusted all the way to zero.
+            let nonlinear = (seen - imbalance.share(small)).max(seen / 4.0);
+            let share = nonlinear * quadratic(bags) / quadratic(small) + imbalance.share(bags);
+            Some(free * share.min(1.0).sqrt())
         };
         Ok((0..block.rows.len()).map(error).collect())
     }
 }
 
-/// The number of members in a small bag. Balance is exact only if it gives each unit a whole total
-/// count, so this is the smallest that comes close, or else the closest.
-fn small_size(resamples: &Resamples) -> usize {
-    let units = unit_rows(resamples.rows(), resamples.groups());
-    let drawn =
-        |counts: resample::Counts<'_>| units.iter().map(|&row| counts.get(row)).sum::<f64>();
-    let fraction = resamples.get(0).map_or(1.0, drawn) / units.len() as f64;
-    let imbalance = |size: &usize| {
-        let extra = (fraction * *size as f64).fract();
-        (extra * (1.0 - extra) / *size as f64).max(1e-3)
-    };
-    SMALL_SIZES.min_by(|one, other| imbalance(one).total_cmp(&imbalance(other))).unwrap_or_default()
+/// What balance leaves of a linear term when the draws do not divide evenly among the units.
+pub(super) struct Imbalance {
+    mean_count: f64,
+    count_variance: f64,
+}
+
+impl Imbalance {
+    fn new(resamples: &Resamples) -> Self {
+        let units = unit_rows(resamples.rows(), resamples.groups());
+        let drawn = resamples
+            .iter()
+            .take(1)
+            .flat_map(|counts| units.iter().map(move |&row| counts.get(row)));
+        let mean_count = drawn.sum::<f64>() / units.len() as f64;
+        let is_subsample = resamples.scheme() == Some(Scheme::BalancedSubsample);
+        Self {
+            mean_count,
+            count_variance: mean_count * (1.0 - f64::from(is_subsample) * mean_count),
+        }
+    }
+
+    /// The variance of a unit's total count in `bags` resamples, over what it is without balance.
+    fn share(&self, bags: f64) -> f64 {
+        let extra = (self.mean_count * bags).fract();
+        if extra == 0.0 { 0.0 } else { extra * (1.0 - extra) / (bags * self.count_variance) }
+    }
+
+    /// The smallest bag that is all but balanced, or else the one that comes closest.
+    fn small_size(&self) -> usize {
+        let share = |size: &usize| self.share(*size as f64).max(2e-3);
+        SMALL_SIZES.min_by(|one, other| share(one).total_cmp(&share(other))).unwrap_or_default()
+    }
 }

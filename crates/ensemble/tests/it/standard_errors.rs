@@ -1,0 +1,164 @@
+use ensemble::estimator::{Dataset, Learner};
+use ensemble::resample::{Plan, Resamples, Scheme, Seed};
+use ensemble::{NoStandardError, Uncertainty, predict};
+
+use crate::learners::*;
+
+fn uncertainty(learner: impl Learner, data: &Dataset, plan: Plan<'_>) -> Uncertainty {
+    predict(learner, data, plan, &at(&[1.0])).unwrap().uncertainty[0]
+}
+
+fn error_of_mean(values: &[f64]) -> f64 {
+    standard_deviation(values) / (values.len() as f64).sqrt()
+}
+
+/// Every scheme that draws at random, with usual and unusual fractions.
+fn random_plans(bags: usize) -> Vec<Plan<'static>> {
+    use Scheme::*;
+    let usual = [Balanced, Bootstrap, Subsample, BalancedSubsample, Half, Bayesian];
+    let unusual = [(Balanced, 0.3), (Bootstrap, 2.0), (Subsample, 0.2), (BalancedSubsample, 0.9)];
+    let sized = |(scheme, fraction)| Plan { fraction: Some(fraction), ..plan(scheme, bags) };
+    usual.map(|scheme| plan(scheme, bags)).into_iter().chain(unusual.map(sized)).collect()
+}
+
+#[test]
+fn every_scheme_gives_the_textbook_error_of_a_mean() {
+    let data = noisy_line(30, Seed(1));
+    let expected = error_of_mean(data.target().values());
+    for plan in random_plans(10_000) {
+        // With 10,000 bags the estimate has a relative error of 1.4%.
+        assert_close(uncertainty(Mean, &data, plan).standard_error.unwrap(), expected, 0.05);
+    }
+    let jackknife = uncertainty(Mean, &data, plan(Scheme::LeaveOneOut, 1));
+    assert_close(jackknife.standard_error.unwrap(), expected, 1e-12);
+    assert_eq!(jackknife.monte_carlo_error, Some(0.0));
+}
+
+#[test]
+fn k_fold_gives_the_error_of_the_fold_means_whether_drawn_or_supplied() {
+    let (data, plan) = (noisy_line(30, Seed(2)), plan(Scheme::KFold, 6));
+    let drawn = plan.draw(30).unwrap();
+    let fold_mean = |counts: ensemble::resample::Counts<'_>| {
+        counts.iter().zip(data.target().values()).map(|(count, y)| (1.0 - count) * y / 5.0).sum()
+    };
+    let expected = error_of_mean(&drawn.iter().map(fold_mean).collect::<Vec<f64>>());
+    let supplied = Resamples::from_counts(30, drawn.iter().flat_map(|c| c.iter()).collect());
+    let supplied = predict(Mean, &data, &supplied.unwrap(), &at(&[0.0])).unwrap().uncertainty[0];
+    for found in [uncertainty(Mean, &data, plan), supplied] {
+        assert_close(found.standard_error.unwrap(), expected, 1e-12);
+        assert_eq!(found.monte_carlo_error, None);
+    }
+}
+
+#[test]
+fn copies_within_a_group_add_no_information() {
+    let data = noisy_line(20, Seed(3));
+    let rows: Vec<usize> = (0..80).map(|row| row % 20).collect();
+    let groups: Vec<u32> = rows.iter().map(|&row| 7 * row as u32).collect();
+    let plan = Plan { groups: Some(&groups), ..plan(Scheme::Balanced, 10_000) };
+    let found = uncertainty(Mean, &data.select_rows(&rows).unwrap(), plan);
+    assert_close(found.standard_error.unwrap(), error_of_mean(data.target().values()), 0.05);
+}
+
+#[test]
+fn strata_remove_the_variance_between_them() {
+    let noise = normals(40, Seed(4));
+    let strata: Vec<u32> = (0..40).map(|row| u32::from(row < 10)).collect();
+    let y: Vec<f64> = noise.iter().zip(&strata).map(|(e, &s)| e + 100.0 * f64::from(s)).collect();
+    let data = Dataset::from_columns(&[&noise], &y).unwrap();
+    let plan = Plan { strata: Some(&strata), ..plan(Scheme::Bootstrap, 10_000) };
+    let expected = (0.25 * error_of_mean(&y[..10])).hypot(0.75 * error_of_mean(&y[10..]));
+    assert_close(uncertainty(Mean, &data, plan).standard_error.unwrap(), expected, 0.05);
+}
+
+#[test]
+fn standard_errors_match_the_spread_over_training_sets() {
+    for scheme in [Scheme::Balanced, Scheme::Subsample, Scheme::Bayesian] {
+        let experiment = |index| {
+            let plan = Plan { seed: Seed(index), ..plan(scheme, 200) };
+            let data = noisy_line(60, Seed(5).child(index));
+            let forecast = predict(Line, &data, plan, &at(&[1.0])).unwrap();
+            (forecast.bagged.values()[0], forecast.uncertainty[0].standard_error.unwrap())
+        };
+        let (predictions, errors): (Vec<f64>, Vec<f64>) = (0..200).map(experiment).unzip();
+        assert_close(mean(&errors), standard_deviation(&predictions), 0.25);
+    }
+}
+
+#[test]
+fn monte_carlo_errors_match_the_spread_over_seeds() {
+    fn check(learner: impl Learner, scheme: Scheme) -> f64 {
+        let data = noisy_line(50, Seed(6));
+        let run = |seed| {
+            let plan = Plan { seed: Seed(seed), ..plan(scheme, 50) };
+            let forecast = predict(&learner, &data, plan, &at(&[1.0])).unwrap();
+            (forecast.bagged.values()[0], forecast.uncertainty[0].monte_carlo_error.unwrap())
+        };
+        let (predictions, errors): (Vec<f64>, Vec<f64>) = (0..200).map(run).unzip();
+        assert_close(mean(&errors), standard_deviation(&predictions), 0.25);
+        mean(&errors)
+    }
+    assert!(check(Line, Scheme::Balanced) < check(Line, Scheme::Bootstrap) / 2.0);
+    check(Line, Scheme::BalancedSubsample);
+    check(Nearest, Scheme::Balanced);
+}
+
+#[test]
+fn a_row_has_the_same_answer_alone_and_among_many() {
+    // Among many rows the Gram matrix is used, and alone the counts are.
+    let (data, plan) = (noisy_line(600, Seed(7)), plan(Scheme::Balanced, 300));
+    let x = normals(1000, Seed(8));
+    let together = predict(Line, &data, plan, &at(&x)).unwrap();
+    for row in [0, 500, 999] {
+        let alone = predict(Line, &data, plan, &at(&x[row..=row])).unwrap();
+        let (alone, together) = (alone.uncertainty[0], together.uncertainty[row]);
+        assert_close(alone.standard_error.unwrap(), together.standard_error.unwrap(), 1e-12);
+        assert_eq!(alone.monte_carlo_error, together.monte_carlo_error);
+    }
+    assert!(predict(Line, &data, plan, &at(&[])).unwrap().uncertainty.is_empty());
+}
+
+#[test]
+fn errors_follow_the_units_of_the_target() {
+    let (data, plan) = (noisy_line(40, Seed(9)), Plan::default());
+    let unit = uncertainty(Line, &data, plan);
+    for (scale, shift, tolerance) in [(1e200, 0.0, 1e-10), (1e-200, 0.0, 1e-10), (1.0, 1e9, 1e-4)] {
+        let scaled = uncertainty(Line, &with_target(&data, |y| scale * y + shift), plan);
+        let both = |row: Uncertainty| [row.standard_error.unwrap(), row.monte_carlo_error.unwrap()];
+        for (found, unit) in both(scaled).into_iter().zip(both(unit)) {
+            assert_close(found, scale * unit, tolerance);
+        }
+    }
+}
+
+#[test]
+fn too_few_bags_give_advice_that_works() {
+    let data = noisy_line(2000, Seed(10));
+    for bags in [1, 3, 20, 60] {
+        let forecast = predict(Mean, &data, plan(Scheme::Balanced, bags), &at(&[0.0])).unwrap();
+        let needed = forecast.bags_needed().unwrap();
+        let message = forecast.uncertainty[0].standard_error.unwrap_err().to_string();
+        assert!(message.ends_with(&format!("use about {needed}")));
+        assert!(uncertainty(Mean, &data, plan(Scheme::Bootstrap, needed)).standard_error.is_ok());
+    }
+}
+
+#[test]
+fn no_spread_is_a_reason_and_not_a_zero() {
+    let data = noisy_line(20, Seed(11));
+    let constant = uncertainty(Line, &with_target(&data, |_| 0.1), Plan::default());
+    assert_eq!(constant.standard_error, Err(NoStandardError::MembersAgree));
+    let whole = Plan { fraction: Some(1.0), ..plan(Scheme::Subsample, 100) };
+    let one_row = data.select_rows(&[0]).unwrap();
+    for fixed in [uncertainty(Line, &data, whole), uncertainty(Line, &one_row, Plan::default())] {
+        assert_eq!(fixed.standard_error, Err(NoStandardError::CountsFixed));
+    }
+}
+
+#[test]
+fn classes_get_the_error_of_the_winning_probability() {
+    let classes: Vec<u32> = (0..50).map(|row| [0, 1, 2, 2, 2][row % 5]).collect();
+    let data = labelled(&normals(50, Seed(12)), &classes);
+    let found = uncertainty(Mean, &data, plan(Scheme::Balanced, 10_000));
+    assert_close(found.standard_error.unwrap(), (0.6 * 0.4 / 49.0_f64).sqrt(), 0.05);
+}
