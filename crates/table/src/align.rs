@@ -5,12 +5,13 @@ use foldhash::HashMap;
 
 use crate::cast::is_index;
 use crate::cell::is_missing_number;
+use crate::column::Cells;
 use crate::design::{self, Aligned, Design};
 use crate::error::{Cell, Error};
 use crate::factor::{self, Factor, Matching};
 use crate::load::{Want, load};
 use crate::number::Mark;
-use crate::scan::{BlankRows, Cells};
+use crate::scan::BlankRows;
 use crate::texts::Texts;
 use crate::variable::{self, Coding, Values, Variable};
 use crate::{Source, Table, Warning, date};
@@ -70,9 +71,18 @@ impl Design {
             Ok((table.names.find(model.name())?, want))
         };
         let mut wanted = models.iter().map(want).collect::<Result<Vec<_>, Error>>()?;
-        let by_name = self.source.label_column().and_then(|name| table.names.find(name).ok());
-        let labels = by_name.or(is_index(table, 0).then_some(0));
         wanted.extend(weights.map(|column| (column, Want::Numbers(None))));
+        let mut is_taken = vec![false; table.columns().len()];
+        for &(column, _) in &wanted {
+            // Names that differ only in case can both match one column.
+            if std::mem::replace(&mut is_taken[column], true) {
+                let column = table.columns()[column].clone();
+                return Err(Error::SharedColumn { column });
+            }
+        }
+        let by_name = self.source.label_column().and_then(|name| table.names.find(name).ok());
+        let labels =
+            by_name.or(is_index(table, 0).then_some(0)).filter(|&column| !is_taken[column]);
         wanted.extend(labels.map(|column| (column, Want::Text)));
 
         let (rows, mut columns) = load(table, &wanted, BlankRows::Counted)?;

@@ -1,20 +1,19 @@
 //! Gives every column its part: it reads those that have a role, and judges those that have none.
 
-use rayon::prelude::*;
-
+use crate::cell::is_missing;
+use crate::column::Cells;
 use crate::head::{self, Profile};
 use crate::kind::{Kind, kind};
 use crate::load::{Want, load};
+use crate::parallel::map_columns;
 use crate::roles::Plan;
-use crate::scan::{BlankRows, Cells};
+use crate::scan::BlankRows;
 use crate::texts::Texts;
 use crate::variable::{Values, Variable};
 use crate::{Error, Table, Warning};
 
 /// When the features are named, at most so many other columns are read in search of labels.
 const LABEL_CANDIDATES: usize = 3;
-/// Below so many rows, text is not worth spreading over threads.
-const PARALLEL_ROWS: usize = 20_000;
 const COUNTER_NAMES: [&str; 9] = ["id", "index", "row", "obs", "no", "no.", "nr", "#", "case"];
 
 /// The columns of a design, over all rows of the file.
@@ -58,11 +57,7 @@ pub(crate) fn cast(table: &Table, plan: &Plan) -> Result<Cast, Error> {
     let (rows, columns) =
         load(table, &parts.iter().map(want).collect::<Vec<_>>(), BlankRows::Skipped)?;
     let judge = |(cells, &(column, part))| judge(table, plan, column, part, cells, rows);
-    let outcomes: Vec<_> = if rows < PARALLEL_ROWS {
-        columns.into_iter().zip(&parts).map(judge).collect()
-    } else {
-        columns.into_par_iter().zip(&parts).map(judge).collect()
-    };
+    let outcomes = map_columns(rows, columns.into_iter().zip(&parts).collect(), judge);
 
     let (mut modelled, mut weights, mut groups, mut labels) = (Vec::new(), None, None, None);
     let (mut warnings, mut renamed) = (Vec::new(), Vec::new());
@@ -134,7 +129,7 @@ fn judge(
     let name = &table.columns()[column];
     let present = match &cells {
         Cells::Numbers(numbers) => numbers.values.iter().filter(|value| !value.is_nan()).count(),
-        Cells::Text(texts) => texts.iter().filter(|cell| !crate::cell::is_missing(cell)).count(),
+        Cells::Text(texts) => texts.iter().filter(|cell| !is_missing(cell)).count(),
     };
     let is_sparse = 2 * present < rows;
     if part == Part::DefaultFeature && is_sparse && table.names.is_unnamed(column) {
@@ -167,7 +162,13 @@ fn judge(
         }
         (Kind::Names, Part::DefaultFeature) => Ok(Outcome::Labels(texts)),
         (kind, _) => {
-            Variable::from_text(name, &texts, kind, table.convention.likely()).map(Outcome::Used)
+            let variable = Variable::from_text(name, &texts, kind, table.convention.likely())?;
+            let has_one_level = variable.factor().is_some_and(|factor| factor.levels.len() == 1);
+            Ok(if has_one_level && part == Part::DefaultFeature {
+                Outcome::LeftOut(Some(Warning::OneLevel { column: name.clone() }))
+            } else {
+                Outcome::Used(variable)
+            })
         }
     }
 }

@@ -12,7 +12,14 @@ pub(crate) fn text(field: &[u8]) -> &str {
 }
 
 /// Without outer spaces, or the invisible characters that exports pad with.
+#[inline]
 pub(crate) fn trim(cell: &str) -> &str {
+    if let [first, .., last] = cell.as_bytes()
+        && first.is_ascii_graphic()
+        && last.is_ascii_graphic()
+    {
+        return cell;
+    }
     cell.trim_matches(|c: char| {
         c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{200b}' | '\u{feff}')
     })
@@ -20,7 +27,9 @@ pub(crate) fn trim(cell: &str) -> &str {
 
 /// Whether a trimmed cell is missing in any kind of column. "Na" and "Nan" are real words.
 pub(crate) fn is_missing(cell: &str) -> bool {
-    MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell)) && !matches!(cell, "Na" | "Nan")
+    cell.len() <= 4
+        && MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
+        && !matches!(cell, "Na" | "Nan")
 }
 
 /// Whether a trimmed cell is missing in a column of numbers or dates.

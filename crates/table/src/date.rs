@@ -1,5 +1,6 @@
 //! A column of dates as days since 1970-01-01.
 
+use foldhash::HashMap;
 use jiff::civil::{Date, Time, date};
 use jiff::fmt::strtime::BrokenDownTime;
 
@@ -17,6 +18,8 @@ const FORMATS: [&str; 30] = [
     "%B %d %Y", "%Y-%m", "%m/%Y", "%b %Y", "%B %Y", "%b-%Y", TIME_ONLY,
 ];
 const CLOCKS: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+/// Days recur, so the first so many are parsed only once.
+const REMEMBERED: usize = 20_000;
 const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// The formats that fit at least half of `sample`.
@@ -56,7 +59,17 @@ pub(crate) fn read(
 
 /// The days of every cell, or the index of the first that does not fit.
 pub(crate) fn read_as(cells: &Texts, format: &str) -> Result<Vec<f64>, usize> {
-    let read = |cell| days(cell, format).or_else(|| is_missing_number(cell).then_some(f64::NAN));
+    let mut known: HashMap<&str, f64> = HashMap::default();
+    let mut read = |cell| {
+        if let Some(&value) = known.get(cell) {
+            return Some(value);
+        }
+        let value = if is_missing_number(cell) { f64::NAN } else { days(cell, format)? };
+        if known.len() < REMEMBERED {
+            known.insert(cell, value);
+        }
+        Some(value)
+    };
     cells.iter().enumerate().map(|(index, cell)| read(cell).ok_or(index)).collect()
 }
 

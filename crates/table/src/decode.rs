@@ -1,15 +1,18 @@
 //! From a file to UTF-8 bytes.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
+use rayon::prelude::*;
 
 use crate::Error;
 use crate::limits::{self, MAX_FILE_BYTES};
 
+/// A larger file is read in parts of this size, on all cores.
+const PARALLEL_BYTES: u64 = 1 << 22;
 /// How much text the encoding is guessed from.
 const GUESS_BYTES: usize = 1 << 18;
 
@@ -17,7 +20,21 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
     let name = path.display().to_string();
     let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
     let (size, file) = opened.map_err(|cause| Error::Io { name: name.clone(), cause })?;
-    read_all(file, size, &name)
+    if size < PARALLEL_BYTES {
+        return read_all(file, size, &name);
+    }
+    check_size(size)?;
+    // `vec!` cannot report a lack of memory, but it leaves the page faults to the threads.
+    Vec::<u8>::new().try_reserve_exact(size as usize).map_err(|_| Error::OutOfMemory)?;
+    let mut bytes = vec![0; size as usize];
+    let read_part = |(index, part): (usize, &mut [u8])| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start(index as u64 * PARALLEL_BYTES))?;
+        file.read_exact(part)
+    };
+    let parts = bytes.par_chunks_mut(PARALLEL_BYTES as usize).enumerate();
+    parts.try_for_each(read_part).map_err(|cause| Error::Io { name, cause })?;
+    Ok(bytes)
 }
 
 pub(crate) fn read_all(reader: impl Read, expected: u64, name: &str) -> Result<Vec<u8>, Error> {

@@ -1,5 +1,6 @@
 use estimator::{Dataset, Features};
 
+use crate::parallel::map_columns;
 use crate::variable::{Coding, Values, Variable};
 use crate::{Error, Source};
 
@@ -36,8 +37,8 @@ pub(crate) struct Recipe {
 }
 
 pub(crate) fn features(rows: usize, variables: Vec<Variable>) -> Result<Features, Error> {
-    let columns = variables.into_iter().map(Variable::into_column).collect::<Result<_, _>>()?;
-    Ok(Features::new(rows, columns)?)
+    let columns = map_columns(rows, variables, Variable::into_column);
+    Ok(Features::new(rows, columns.into_iter().collect::<Result<_, _>>()?)?)
 }
 
 pub(crate) fn dataset(

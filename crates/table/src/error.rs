@@ -94,6 +94,12 @@ pub enum Error {
     #[error("column {} is given to both {first} and {second}", Quoted(column))]
     TwoRoles { column: String, first: &'static str, second: &'static str },
 
+    #[error(
+        "column {} matches two columns of the training file, so one is missing",
+        Quoted(column)
+    )]
+    SharedColumn { column: String },
+
     #[error("column {} has no values", Quoted(column))]
     EmptyColumn { column: String },
 

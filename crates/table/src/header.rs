@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use foldhash::HashSet;
 
 use crate::head::{self, Content, Line, Profile};
+use crate::plain;
 
 /// Words that stand for a value, so that a row of them is not units.
 const NOT_UNITS: [&str; 6] = ["inf", "infinity", "none", "missing", "unknown", "error"];
@@ -134,7 +135,7 @@ pub(crate) fn find(lines: &mut [Line], delimiter: u8) -> Option<Header> {
 
 /// Whether a supposed header is numbers that cannot be names, as years or wavelengths could.
 pub(crate) fn is_data(header: &Line) -> bool {
-    let numbers = header.filled().map(|j| crate::number::plain(header.cells.get(j).as_bytes()));
+    let numbers = header.filled().map(|j| plain::parse(header.cells.get(j).as_bytes()));
     let numbers: Vec<f64> = numbers.flatten().collect();
     let is_axis = numbers.len() == header.filled().count()
         && (numbers.len() > 4 || numbers.iter().all(|number| number.fract() == 0.0))

@@ -1,9 +1,10 @@
 //! Reads some columns of a table, going over the rows again where the first lines misled.
 
+use crate::column::{Cells, Numbers};
 use crate::decimal::{Convention, Proofs};
 use crate::head::Profile;
 use crate::number::Mark;
-use crate::scan::{BlankRows, Cells, Numbers, scan};
+use crate::scan::{BlankRows, scan};
 use crate::texts::Texts;
 use crate::{Error, Table};
 

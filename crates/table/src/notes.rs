@@ -100,6 +100,9 @@ pub enum Warning {
     #[error("column {} is not a feature, because it is empty", Quoted(column))]
     EmptyColumn { column: String },
 
+    #[error("column {} is not a feature, because it has only one level", Quoted(column))]
+    OneLevel { column: String },
+
     #[error("{} is not a feature, because it has no name and few values", Quoted(column))]
     StrayCells { column: String },
 

@@ -1,5 +1,7 @@
 //! One number as people write it, and what it reveals about its column's decimal mark.
 
+use crate::plain;
+
 const UNITS: [&str; 24] = [
     "%", "US$", "R$", "C$", "A$", "$", "€", "£", "¥", "￥", "₹", "₩", "₽", "₺", "₪", "zł", "Kč",
     "kr", "USD", "EUR", "GBP", "CHF", "JPY", "INR",
@@ -46,12 +48,6 @@ pub(crate) struct Form {
     pub unit: Option<&'static str>,
 }
 
-/// A finite number in the notation of programming languages: the fast path.
-#[inline]
-pub(crate) fn plain(field: &[u8]) -> Option<f64> {
-    fast_float2::parse(field).ok().filter(|value: &f64| value.is_finite())
-}
-
 /// The correctly rounded value of a trimmed cell. `decimal` settles only ambiguous numbers.
 pub(crate) fn parse(cell: &str, decimal: Mark) -> Option<(f64, Form)> {
     let (body, negative, unit) = strip_signs(cell)?;
@@ -59,7 +55,7 @@ pub(crate) fn parse(cell: &str, decimal: Mark) -> Option<(f64, Form)> {
         Some((mantissa, exponent)) => (mantissa, Some(exponent.parse::<i32>().ok()?)),
         None => (body, None),
     };
-    let evidence = evidence(mantissa, exponent.is_some());
+    let evidence = evidence(mantissa.as_bytes(), exponent.is_some());
     let decimal = if let Evidence::Proves(mark) = evidence { mark } else { decimal };
     let (whole, fraction) = match mantissa.split_once(decimal.symbol()) {
         Some((_, "")) if decimal == Mark::Comma => return None,
@@ -76,7 +72,7 @@ pub(crate) fn parse(cell: &str, decimal: Mark) -> Option<(f64, Form)> {
 
 /// Whether a trimmed cell is a number under either decimal mark.
 pub(crate) fn is_number(cell: &str) -> bool {
-    plain(cell.as_bytes()).is_some() || parse(cell, Mark::Point).is_some()
+    plain::parse(cell.as_bytes()).is_some() || parse(cell, Mark::Point).is_some()
 }
 
 /// Takes off one sign and one unit, which may stand on either side.
@@ -100,15 +96,20 @@ fn strip_signs(mut body: &str) -> Option<(&str, bool, Option<&'static str>)> {
     Some((body, negative == Some(true), unit))
 }
 
-fn evidence(mantissa: &str, has_exponent: bool) -> Evidence {
-    let bytes = mantissa.as_bytes();
+/// Whether the point of a plain number, if it has one, could separate thousands.
+pub(crate) fn proves_nothing(number: &[u8]) -> bool {
+    let unsigned = number.strip_prefix(b"-").unwrap_or(number);
+    !matches!(evidence(unsigned, !unsigned.iter().all(|byte| *byte <= b'9')), Evidence::Proves(_))
+}
+
+fn evidence(bytes: &[u8], has_exponent: bool) -> Evidence {
     let Some(last) = bytes.iter().rposition(|byte| matches!(byte, b'.' | b',')) else {
         return Evidence::Silent;
     };
     let mark = if bytes[last] == b'.' { Mark::Point } else { Mark::Comma };
     if bytes[..last].contains(&bytes[last]) {
         Evidence::Proves(mark.other())
-    } else if !has_exponent && bytes.len() - last == 4 && is_leading_group(&mantissa[..last]) {
+    } else if !has_exponent && bytes.len() - last == 4 && is_leading_group(&bytes[..last]) {
         Evidence::Ambiguous(mark)
     } else {
         Evidence::Proves(mark)
@@ -119,8 +120,8 @@ fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_leading_group(group: &str) -> bool {
-    (1..=3).contains(&group.len()) && is_digits(group) && !group.starts_with('0')
+fn is_leading_group(group: &[u8]) -> bool {
+    (1..=3).contains(&group.len()) && group.iter().all(u8::is_ascii_digit) && group[0] != b'0'
 }
 
 /// Whether `whole` is digits in threes, or in twos and a last three as in India.
@@ -131,7 +132,7 @@ fn is_grouped(whole: &str, mark: Mark) -> bool {
     };
     let mut groups = whole.split(separator);
     let has_size = |size| move |group: &str| group.len() == size && is_digits(group);
-    groups.next().is_some_and(is_leading_group)
+    groups.next().is_some_and(|group| is_leading_group(group.as_bytes()))
         && groups.next_back().is_some_and(has_size(3))
         && (groups.clone().all(has_size(3)) || separator == ',' && groups.all(has_size(2)))
 }
@@ -145,7 +146,7 @@ fn magnitude(whole: &str, fraction: &str, exponent: i32) -> Option<f64> {
     if exponent != 0 {
         spelled.extend(format!("e{exponent}").bytes());
     }
-    plain(&spelled)
+    plain::parse(&spelled)
 }
 
 #[cfg(test)]

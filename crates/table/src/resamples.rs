@@ -2,7 +2,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::records::{Records, count_line_ends};
-use crate::{Error, cell, chunks, decode, number};
+use crate::{Error, cell, chunks, decode, plain};
 
 const CHUNK_BYTES: usize = 1 << 18;
 
@@ -73,7 +73,7 @@ fn parse(text: &[u8], range: Range<usize>, width: usize) -> Result<(Vec<f64>, us
         for (field, position) in records.fields.iter().take(found).zip(1..) {
             let count = match field {
                 [digit @ b'0'..=b'9'] => Some(f64::from(digit - b'0')),
-                _ => number::plain(field.trim_ascii()).filter(|&count| count >= 0.0),
+                _ => plain::parse(field.trim_ascii()).filter(|&count| count >= 0.0),
             };
             let invalid = || Error::InvalidCount {
                 line: line(),

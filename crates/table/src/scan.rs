@@ -1,116 +1,18 @@
 //! One pass over the data rows, which collects some columns as numbers or as text.
 
-use std::collections::TryReserveError;
 use std::ops::Range;
 
 use csv::ByteRecord;
 use rayon::prelude::*;
 
-use crate::decimal::{Forms, Witness};
+use crate::column::Cells;
 use crate::limits::{self, MAX_CELLS, MAX_ROW_BYTES, MAX_ROWS};
-use crate::number::{self, Evidence, Mark};
 use crate::records::{Records, count_line_ends, is_line_end};
-use crate::texts::Texts;
-use crate::{Error, Table, cell, chunks};
+use crate::{Error, Table, cell, chunks, regular};
 
 const CHUNK_BYTES: usize = 1 << 18;
 /// Chunks of a wide table grow, so that each still holds many rows.
 const CHUNK_BYTES_PER_COLUMN: usize = 512;
-
-/// A column of numbers, in which a missing value or a word is NaN.
-#[derive(Debug, Clone)]
-pub(crate) struct Numbers {
-    /// The decimal mark with which ambiguous numbers were read.
-    pub mark: Mark,
-    pub values: Vec<f64>,
-    pub forms: Forms,
-    pub first_word: Option<Witness>,
-    /// Whether the forms that a plain number can add no longer matter.
-    has_plain_proof: bool,
-    has_plain_integer: bool,
-}
-
-impl Numbers {
-    pub(crate) fn new(mark: Mark) -> Self {
-        let (values, forms) = Default::default();
-        Self {
-            mark,
-            values,
-            forms,
-            first_word: None,
-            has_plain_proof: false,
-            has_plain_integer: false,
-        }
-    }
-
-    #[inline]
-    fn push(&mut self, field: &[u8]) {
-        let is_known = self.has_plain_proof || self.has_plain_integer && !field.contains(&b'.');
-        let plain = if is_known { number::plain(field) } else { None };
-        let value = plain.unwrap_or_else(|| self.study(cell::text(field)));
-        self.values.push(value);
-    }
-
-    fn study(&mut self, text: &str) -> f64 {
-        let index = self.values.len();
-        let Some((value, form)) = number::parse(text, self.mark) else {
-            if self.first_word.is_none() && !cell::is_missing_number(text) {
-                self.first_word = Some(Witness { index, text: text.to_owned() });
-            }
-            return f64::NAN;
-        };
-        // A bare 0 is at home among percentages and under either mark.
-        if value != 0.0 {
-            self.forms.record(form, index, text);
-        }
-        if value != 0.0 && form.unit.is_none() {
-            // If the column was started with the wrong mark, it is read again.
-            self.has_plain_proof |=
-                form.evidence == Evidence::Proves(Mark::Point) && self.mark == Mark::Point;
-            self.has_plain_integer = true;
-        }
-        value
-    }
-
-    fn append(&mut self, later: &Self, expected_rows: usize) -> Result<(), TryReserveError> {
-        let offset = self.values.len();
-        if self.values.capacity() < offset + later.values.len() {
-            self.values
-                .try_reserve_exact(later.values.len().max(expected_rows.saturating_sub(offset)))?;
-        }
-        self.values.extend_from_slice(&later.values);
-        self.forms.append(&later.forms, offset);
-        if let (None, Some(word)) = (&self.first_word, &later.first_word) {
-            self.first_word = Some(Witness { index: offset + word.index, text: word.text.clone() });
-        }
-        Ok(())
-    }
-}
-
-/// The cells of one column.
-#[derive(Debug, Clone)]
-pub(crate) enum Cells {
-    Numbers(Numbers),
-    Text(Texts),
-}
-
-impl Cells {
-    #[inline]
-    fn push(&mut self, field: &[u8]) {
-        match self {
-            Self::Numbers(numbers) => numbers.push(field),
-            Self::Text(texts) => texts.push(cell::text(field)),
-        }
-    }
-
-    fn append(&mut self, later: &Self, expected_rows: usize) -> Result<(), TryReserveError> {
-        match (self, later) {
-            (Self::Numbers(numbers), Self::Numbers(later)) => numbers.append(later, expected_rows),
-            (Self::Text(texts), Self::Text(later)) => texts.append(later),
-            _ => unreachable!("every chunk starts from the same empty columns"),
-        }
-    }
-}
 
 /// Whether a row with no values has a number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -137,12 +39,15 @@ struct Scanner<'a> {
     table: &'a Table,
     text: &'a [u8],
     wanted: &'a [(usize, Cells)],
+    /// For each column of the file, its index among the wanted.
+    slots: Vec<Option<usize>>,
     blank_rows: BlankRows,
     /// A row may leave out the unnamed columns at the end.
     widths: Range<usize>,
 }
 
-/// Fills the empty `Cells` of each wanted column. Also gives the number of rows.
+/// Fills the empty `Cells` of each wanted column, of which none may be listed twice.
+/// Also gives the number of rows.
 pub(crate) fn scan(
     table: &Table,
     wanted: &[(usize, Cells)],
@@ -153,7 +58,9 @@ pub(crate) fn scan(
     let width = table.columns().len();
     let named =
         (0..width).rposition(|column| !table.names.is_unnamed(column)).map_or(width, |j| j + 1);
-    let scanner = Scanner { table, text, wanted, blank_rows, widths: named..width + 1 };
+    let mut slots = vec![None; width];
+    wanted.iter().enumerate().for_each(|(slot, (column, _))| slots[*column] = Some(slot));
+    let scanner = Scanner { table, text, wanted, slots, blank_rows, widths: named..width + 1 };
 
     let (mut rows, mut columns) = (0, scanner.empty_columns());
     let absorb = |mut batch: Vec<Chunk>, position: usize| {
@@ -180,7 +87,7 @@ pub(crate) fn scan(
 
 /// Counts lines, which is quick, if there are enough bytes to exceed a limit.
 fn check_size(body: &[u8], columns: usize) -> Result<(), Error> {
-    if body.len() as u64 <= MAX_ROWS {
+    if body.len() as u64 <= 2 * MAX_ROWS {
         return Ok(());
     }
     let lines = body.par_chunks(CHUNK_BYTES).map(count_line_ends).sum::<usize>() as u64 + 1;
@@ -199,10 +106,31 @@ impl Scanner<'_> {
     }
 
     fn parse(&self, range: Range<usize>) -> (Chunk, usize) {
+        let mut columns = self.empty_columns();
+        if range.len() as u64 <= MAX_ROW_BYTES
+            && !self.counts_empty_lines()
+            && let Some(rows) = regular::read(
+                &self.text[range.clone()],
+                self.table.delimiter,
+                &self.slots,
+                &mut columns,
+            )
+        {
+            return (Chunk { rows, columns, fault: None }, range.end);
+        }
+        self.parse_records(range)
+    }
+
+    /// In a single column, an empty line is the only way to write an empty cell without quotes.
+    fn counts_empty_lines(&self) -> bool {
+        self.blank_rows == BlankRows::Counted && self.slots.len() == 1
+    }
+
+    fn parse_records(&self, range: Range<usize>) -> (Chunk, usize) {
         let mut chunk = Chunk { rows: 0, columns: self.empty_columns(), fault: None };
         let text = &self.text[..self.text.len().min(range.end + MAX_ROW_BYTES as usize + 1)];
         let mut records = Records::new(text, range.start, self.table.delimiter);
-        let counts_empty_lines = self.blank_rows == BlankRows::Counted && self.widths.end == 2;
+
         while records.position() < range.end {
             let Some(place) = records.advance() else { break };
             let fields = &records.fields;
@@ -217,7 +145,7 @@ impl Scanner<'_> {
                 return (chunk, self.text.len());
             }
             self.push(&mut chunk, fields);
-            if counts_empty_lines && records.position() < self.text.len() {
+            if self.counts_empty_lines() && records.position() < self.text.len() {
                 let line_ends = count_line_ends(&text[place.end..records.position()]);
                 (1..line_ends).for_each(|_| self.push(&mut chunk, &ByteRecord::new()));
             }

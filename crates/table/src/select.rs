@@ -3,8 +3,9 @@
 use crate::cast::{Cast, cast};
 use crate::design::{self, Design, Recipe};
 use crate::limits::{self, MAX_LEVELS};
+use crate::parallel::map_columns;
 use crate::quoted::Quoted;
-use crate::totals::{self, Sum};
+use crate::totals::{self, Sum, Summed};
 use crate::variable::{self, Values, Variable};
 use crate::{Error, Reason, Roles, Source, Table, Warning};
 
@@ -59,7 +60,8 @@ impl Table {
 
 /// Drops a first or last row that is the sum of the others, and warns of one that may be totals.
 fn find_totals(source: &mut Source, variables: &[&Variable]) {
-    let columns: Vec<&[f64]> = variables.iter().filter_map(|variable| variable.numbers()).collect();
+    let numbers = variables.iter().filter_map(|variable| variable.numbers()).collect();
+    let columns = map_columns(source.rows.len(), numbers, Summed::new);
     let mut suspect = None;
     for position in [source.rows.len() - 1, 0] {
         let row = source.rows[position];

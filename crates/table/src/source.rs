@@ -3,6 +3,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::error::{Cell, Error};
+use crate::parallel::map_columns;
 use crate::quoted::{Counted, Quoted};
 use crate::texts::Texts;
 use crate::variable::Variable;
@@ -116,9 +117,9 @@ impl Source {
             usize::from(is_new)
         };
         let (mut incomplete, mut costs) = (0, Vec::new());
-        for variable in variables {
-            let (missing, reason) =
-                (variable.missing(), Reason::Missing(variable.name.as_str().into()));
+        let missing = map_columns(total_rows, variables.to_vec(), Variable::missing);
+        for (variable, missing) in variables.iter().zip(missing) {
+            let reason = Reason::Missing(variable.name.as_str().into());
             incomplete += missing.iter().map(|&index| drop(index, &reason)).sum::<usize>();
             costs.push((missing.len(), &variable.name));
         }

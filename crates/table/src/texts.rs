@@ -29,6 +29,7 @@ impl Texts {
     }
 
     /// The string at `index`, which is empty past the end.
+    #[inline]
     pub(crate) fn get(&self, index: usize) -> &str {
         let Some(&end) = self.ends.get(index) else { return "" };
         &self.joined[index.checked_sub(1).map_or(0, |previous| self.ends[previous])..end]

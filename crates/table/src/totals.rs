@@ -22,6 +22,8 @@ const STATISTICS: [&str; 9] =
 const TOLERANCE: f64 = 1e-3;
 /// Among fewer terms, a sum can match by chance.
 const CONVINCING_TERMS: usize = 5;
+/// Among fewer still, a match means nothing.
+const FEWEST_TERMS: usize = 3;
 
 fn is_among(label: &str, words: &[&str]) -> bool {
     let label = label.split([':', '(']).next().unwrap_or_default().trim_end();
@@ -48,28 +50,34 @@ pub(crate) enum Sum {
     Certainly,
 }
 
-/// Compares the row at `index` with the sums of the others. Missing values are NaN.
-pub(crate) fn is_sum(columns: &[&[f64]], index: usize) -> Sum {
-    let present: Vec<_> = columns.iter().filter(|values| !values[index].is_nan()).collect();
-    let (mut matches, mut convincing, mut misses) = (0, 0, 0);
-    for values in &present {
-        let others = values[..index].iter().chain(&values[index + 1..]);
-        let terms = others.filter(|value| !value.is_nan() && **value != 0.0);
-        let (count, sum) = terms.fold((0, 0.0), |(count, sum), value| (count + 1, sum + value));
-        let total = values[index];
-        if count >= 3 && total != 0.0 && (sum - total).abs() <= TOLERANCE * total.abs() {
-            matches += 1;
-            convincing += usize::from(count >= CONVINCING_TERMS);
-        } else {
-            misses += 1;
-        }
-        if 2 * misses > present.len() {
-            return Sum::No;
-        }
+/// A column of numbers, in which missing values are NaN, and its sum.
+pub(crate) struct Summed<'a> {
+    values: &'a [f64],
+    sum: f64,
+}
+
+impl<'a> Summed<'a> {
+    pub(crate) fn new(values: &'a [f64]) -> Self {
+        Self { values, sum: values.iter().filter(|value| !value.is_nan()).sum() }
     }
-    match (matches, convincing) {
-        (0, _) => Sum::No,
-        (_, 0 | 1) => Sum::Possibly,
-        _ => Sum::Certainly,
+
+    /// If the row at `index` is the sum of the others, how many of them are not 0, up to enough.
+    fn terms(&self, index: usize) -> usize {
+        let total = self.values[index];
+        let is_sum = total != 0.0 && (self.sum - 2.0 * total).abs() <= TOLERANCE * total.abs();
+        let nonzero = self.values.iter().filter(|value| value.abs() > 0.0).skip(1);
+        if is_sum { nonzero.take(CONVINCING_TERMS).count() } else { 0 }
+    }
+}
+
+/// Compares the row at `index` with the sums of the others.
+pub(crate) fn is_sum(columns: &[Summed], index: usize) -> Sum {
+    let present = columns.iter().filter(|column| !column.values[index].is_nan());
+    let terms: Vec<usize> = present.map(|column| column.terms(index)).collect();
+    let with_at_least = |least| terms.iter().filter(|&&count| count >= least).count();
+    match with_at_least(FEWEST_TERMS) {
+        matches if matches == 0 || 2 * matches < terms.len() => Sum::No,
+        _ if with_at_least(CONVINCING_TERMS) >= 2 => Sum::Certainly,
+        _ => Sum::Possibly,
     }
 }

@@ -3,11 +3,11 @@
 use estimator::Column;
 
 use crate::cell::{is_missing, is_missing_number};
+use crate::column::Numbers;
 use crate::error::{Cell, Error};
 use crate::factor::{self, Factor, Matching};
 use crate::kind::Kind;
 use crate::number::{Evidence, Mark, is_number};
-use crate::scan::Numbers;
 use crate::texts::Texts;
 use crate::{Assumption, date};
 

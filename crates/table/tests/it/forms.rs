@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select as one_of;
 use proptest::test_runner::RngSeed;
-use table::{ResampleFile, Roles};
+use table::{ReadOptions, ResampleFile, Roles, Table};
 
 use crate::support::*;
 
@@ -214,5 +214,35 @@ proptest! {
         for error in outcomes.into_iter().flatten() {
             prop_assert!(!error.to_string().contains(char::is_control), "{error}");
         }
+    }
+}
+
+/// Cells of the kinds that the fast path takes, and of the kinds next to those.
+fn cells() -> impl Strategy<Value = String> {
+    prop_oneof![
+        20 => "-?[0-9]{1,9}(\\.[0-9]{1,9})?(e-?[0-9])?",
+        20 => "-?[1-9][0-9]{0,2}(\\.[0-9]{3})?",
+        1 => "[-+ \"]?[0-9]{0,4}[.,]?[0-9]{0,4}[e% \"]?",
+        1 => "NA|inf|0|-0|\"1\"",
+    ]
+}
+
+proptest! {
+    #![proptest_config(config(3000))]
+
+    #[test]
+    fn the_fast_path_agrees_with_the_csv_crate(
+        rows in proptest::collection::vec([cells(), cells()], 2..12),
+        (delimiter, mark) in one_of(&[(",", "."), (";", "."), (";", ","), ("\t", ",")][..]),
+    ) {
+        let options = ReadOptions { delimiter: delimiter.chars().next(), ..Default::default() };
+        let rows: String = rows.iter().map(|row| row.join(";") + "\n").collect();
+        // A row of bare delimiters sends its whole chunk to the `csv` crate.
+        let outcomes = ["\n", ";\n"].map(|blank| {
+            let text = format!("x;y\n1;1\n{blank}{rows}1;2\n").replace(';', delimiter).replace('.', mark);
+            let design = Table::from_bytes(text, &options).and_then(|table| table.select(&Roles::new("y")));
+            design.map(|design| (contents(&design), design.source.assumptions)).map_err(|e| e.to_string())
+        });
+        prop_assert_eq!(&outcomes[0], &outcomes[1]);
     }
 }
