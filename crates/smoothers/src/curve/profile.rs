@@ -16,8 +16,9 @@ pub(crate) struct Profile {
     pub(crate) span: f64,
     /// The part of the residual sum of squares that no curve can remove.
     pure_error: f64,
-    /// The number of rows that are not copies.
-    independent_rows: f64,
+    /// How many times the rows of each knot are repeated.
+    copies: Vec<u32>,
+    rows: f64,
 }
 
 impl Profile {
@@ -42,7 +43,7 @@ impl Profile {
         let mean_weight = knots.weight.iter().sum::<f64>() / knots.len() as f64;
         knots.weight.iter_mut().for_each(|weight| *weight /= mean_weight);
 
-        let (within_ties, independent_rows) = compare_ties(&points, &knots);
+        let (within_ties, copies) = compare_ties(&points, &knots);
         // Counting rounding as error keeps it from choosing among curves that all fit exactly.
         let rounding = 1e-13 + (4.0 * f64::EPSILON * middle.abs() / spread).min(1.0);
         Ok(Self {
@@ -50,7 +51,8 @@ impl Profile {
             knots,
             weight_unit: largest_weight * mean_weight,
             span,
-            independent_rows: independent_rows as f64,
+            copies,
+            rows: sample.present_rows().count() as f64,
         })
     }
 
@@ -66,30 +68,29 @@ impl Profile {
 
     /// Generalized cross-validation, from the fitted value and the leverage of each knot.
     ///
-    /// Near interpolation the score is decided by the closest few pairs of rows, and by chance often
-    /// dips. So a fit may not spend much more than half of the rows.
+    /// A copy predicts its original perfectly, which would reward interpolation. So a knot that is
+    /// repeated k times spends k times its leverage. Near interpolation the score is decided by the
+    /// closest few rows and often dips by chance, so only a line may spend over half the rows.
     pub(crate) fn score(&self, fit: impl Iterator<Item = (f64, f64)>) -> f64 {
-        let (mut squares, mut spent) = (self.pure_error, 0.0);
-        for ((fitted, leverage), (y, weight)) in
-            fit.zip(self.knots.y.iter().zip(&self.knots.weight))
-        {
-            squares += weight * (y - fitted) * (y - fitted);
-            spent += leverage;
+        let (mut squares, mut spent, mut degrees_of_freedom) = (self.pure_error, 0.0, 0.0);
+        for (knot, (fitted, leverage)) in fit.enumerate() {
+            squares += self.knots.weight[knot] * (self.knots.y[knot] - fitted).powi(2);
+            spent += f64::from(self.copies[knot]) * leverage;
+            degrees_of_freedom += leverage;
         }
-        if spent > 1.0 + self.independent_rows / 2.0 {
+        if spent / self.rows > 0.5 && degrees_of_freedom > 2.5 {
             return f64::INFINITY;
         }
-        gcv(squares, spent, self.independent_rows)
+        gcv(squares, spent, self.rows)
     }
 }
 
-/// The sum of squares about the knots' means, and the number of rows that are not copies.
+/// The sum of squares about the knots' means, and how many times each knot's rows are repeated.
 ///
-/// A copy predicts its original perfectly, which would reward interpolation. Equal responses also
-/// arise by chance, so the rows at one x count as k copies only if each response recurs a multiple
-/// of k times.
-fn compare_ties(points: &Points, knots: &Points) -> (f64, usize) {
-    let (mut squares, mut independent_rows) = (0.0, 0);
+/// Equal responses also arise by chance, so the rows at one x count as k copies only if each
+/// response recurs a multiple of k times.
+fn compare_ties(points: &Points, knots: &Points) -> (f64, Vec<u32>) {
+    let (mut squares, mut copies) = (0.0, Vec::with_capacity(knots.len()));
     let mut present = (0..points.len()).filter(|&index| points.weight[index] > 0.0).peekable();
     let mut responses = Vec::new();
     for (&x, &mean) in knots.x.iter().zip(&knots.y) {
@@ -100,9 +101,9 @@ fn compare_ties(points: &Points, knots: &Points) -> (f64, usize) {
         }
         responses.sort_unstable_by(f64::total_cmp);
         let recurrences = responses.chunk_by(|a, b| a == b).map(<[f64]>::len);
-        independent_rows += responses.len() / recurrences.fold(0, greatest_common_divisor);
+        copies.push(recurrences.fold(0, greatest_common_divisor) as u32);
     }
-    (squares, independent_rows)
+    (squares, copies)
 }
 
 fn greatest_common_divisor(a: usize, b: usize) -> usize {

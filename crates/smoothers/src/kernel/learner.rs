@@ -1,10 +1,12 @@
 //! The kernel smoothers as learners and smoothers.
 
-use estimator::{Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed};
+use estimator::{Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed, parallel};
 
-use super::direct::{Source, Window};
-use super::model::KernelModel;
-use crate::curve::{Member, Points, Profile, bag_in_waves};
+use super::cells::Cells;
+use super::evaluation::{BLOCK_POINTS, evaluate, runs};
+use super::model::{KernelModel, Layout};
+use super::window::Window;
+use crate::curve::{Member, Points, Profile, bag_in_waves, for_each_wave};
 use crate::reaction;
 use crate::smoother::{BaggedSmooth, Smooth, Smoother};
 use crate::tuning::minimize_on_log_scale;
@@ -12,6 +14,21 @@ use crate::tuning::minimize_on_log_scale;
 const METHOD: &str = "a kernel smoother";
 
 /// A constant or a line, fitted afresh at each x by least squares under a Gaussian kernel.
+///
+/// The kernel sums come from series that are taken to rounding error. After one sort, a fit with
+/// its leverages costs O(rows) and a bag O(rows × bags), at any bandwidth. Far from the data the fit
+/// tends to the nearest response, or to the line through the two nearest.
+///
+/// ```
+/// use smoothers::{Dataset, Kernel, Smoother};
+///
+/// let x: Vec<f64> = (0..20).map(f64::from).collect();
+/// let data = Dataset::from_columns(&[&x], &x)?;
+/// let at_edge = |kernel: Kernel| kernel.smooth(data.sample()).map(|smooth| smooth.fitted[0]);
+/// assert!(at_edge(Kernel::local_constant(&data, Some(2.0))?)? > 1.0);
+/// assert!(at_edge(Kernel::local_linear(&data, Some(2.0))?)?.abs() < 1e-12);
+/// # Ok::<(), smoothers::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Kernel {
     window: Window,
@@ -55,29 +72,42 @@ impl Kernel {
     pub fn bandwidth(&self) -> f64 {
         self.window.bandwidth
     }
+
+    fn fit_knots(&self, knots: Points, bags: usize) -> Result<KernelModel, Error> {
+        Layout::new(knots, self.window, bags).fit(vec![Member::Whole]).next().ok_or(Error::NoRows)
+    }
 }
 
-fn smooth(points: &Points, member: &Member, window: Window) -> Smooth {
-    let source = Source { points, member, window };
-    let at = |index: usize| {
-        let local = source.fit_directly(points.x[index]);
-        (local.value, local.unit_leverage * points.weight[index] * member.count(index))
-    };
-    let (fitted, leverage) = (0..points.len()).map(at).unzip();
+fn smooth(points: Points, window: Window) -> Smooth {
+    let (mut fitted, mut leverage) = (vec![0.0; points.len()], vec![0.0; points.len()]);
+    let mut blocks: Vec<_> =
+        fitted.chunks_mut(BLOCK_POINTS).zip(leverage.chunks_mut(BLOCK_POINTS)).collect();
+    let cells = Cells::new(points, window);
+    evaluate(&cells, &[Member::Whole], &mut blocks, |(fitted, leverage), fits| {
+        fitted.copy_from_slice(&fits.fitted);
+        leverage.copy_from_slice(&fits.leverage);
+    });
     Smooth { fitted, leverage }
 }
 
+/// The search runs from near interpolation to a kernel that is flat across the data.
 fn choose_bandwidth(profile: &Profile, is_linear: bool) -> f64 {
-    let gap = profile.gap_quantile(0.1);
-    let cost = 100 * profile.knots.len();
-    minimize_on_log_scale(gap / 4.0, 10.0 * profile.span.max(gap), cost, |bandwidth| {
-        let fit = smooth(&profile.knots, &Member::Whole, Window { bandwidth, is_linear });
+    let gap = profile.gap_quantile(0.25);
+    let flat = (10.0 * profile.span.max(gap)).min(f64::MAX);
+    let narrow = (gap / 4.0).max(flat * 1e-300);
+    // The candidates take turns, to bound the memory. Each is spread over the threads.
+    minimize_on_log_scale(narrow, flat, 0, |bandwidth| {
+        let fit = smooth(profile.knots.clone(), Window { bandwidth, is_linear });
         profile.score(fit.fitted.into_iter().zip(fit.leverage))
     })
 }
 
+/// The sorted rows. Only ratios of weights matter, so the largest is made 1.
 fn points(sample: Sample<'_>, weight: impl Fn(usize) -> f64) -> Result<Points, Error> {
     let largest = (0..sample.rows()).map(&weight).fold(0.0, f64::max);
+    if largest.is_infinite() {
+        return Err(Error::Overflow { what: "a count times its weight" });
+    }
     Ok(Points::new(sample, Points::feature(sample, METHOD)?, |row| weight(row) / largest))
 }
 
@@ -85,8 +115,30 @@ impl Learner for Kernel {
     type Model = KernelModel;
 
     fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<KernelModel, Error> {
-        let points = points(sample, |row| sample.loss_weight(row))?.pooled(|_| 1.0);
-        Ok(KernelModel { points, window: self.window })
+        self.fit_knots(points(sample, |row| sample.loss_weight(row))?.pooled(|_| 1.0), 1)
+    }
+
+    fn fit_members(
+        &self,
+        sample: Sample<'_>,
+        resamples: &Resamples,
+        _: Seed,
+    ) -> Result<Vec<KernelModel>, Error> {
+        let (feature, bags) = (Points::feature(sample, METHOD)?, resamples.bags());
+        let points = points(sample, |row| sample.weight(row))?;
+        // With heavy ties, a member's own pooled points take less room than its counts.
+        if points.x.chunk_by(|a, b| a == b).count() * 3 * size_of::<f64>() <= points.len() {
+            let fit = |member: Member| self.fit_knots(points.pooled(|i| member.count(i)), bags);
+            let cost = 5 * points.len();
+            let mut fits = Vec::new();
+            for_each_wave(sample, feature, resamples, |wave| {
+                fits.extend(parallel::map(wave, cost, fit));
+            })?;
+            return fits.into_iter().collect();
+        }
+        let (layout, mut models) = (Layout::new(points, self.window, bags), Vec::new());
+        for_each_wave(sample, feature, resamples, |wave| models.extend(layout.fit(wave)))?;
+        Ok(models)
     }
 
     fn react(&self, sample: Sample<'_>, edits: &[Edit], _: Seed) -> Result<Vec<Reaction>, Error> {
@@ -97,19 +149,16 @@ impl Learner for Kernel {
 impl Smoother for Kernel {
     fn smooth(&self, sample: Sample<'_>) -> Result<Smooth, Error> {
         let points = points(sample, |row| sample.loss_weight(row))?;
-        smooth(&points, &Member::Whole, self.window).unsorted(Points::feature(sample, METHOD)?)
+        smooth(points, self.window).unsorted(Points::feature(sample, METHOD)?)
     }
 
     fn bagged(&self, sample: Sample<'_>, resamples: &Resamples) -> Result<BaggedSmooth, Error> {
         let feature = Points::feature(sample, METHOD)?;
-        let points = points(sample, |row| sample.weight(row))?;
-        let runs = std::iter::once(0..points.len());
-        bag_in_waves(sample, feature, resamples, runs, |members, blocks| {
-            for member in members {
-                let counts: Vec<f64> = (0..points.len()).map(|index| member.count(index)).collect();
-                let fit = smooth(&points, member, self.window);
-                blocks[0].tally.add(&counts, &fit.fitted, &fit.leverage);
-            }
+        let cells = Cells::new(points(sample, |row| sample.weight(row))?, self.window);
+        bag_in_waves(sample, feature, resamples, runs(sample.rows()), |members, blocks| {
+            evaluate(&cells, members, blocks, |block, fits| {
+                block.tally.add(&fits.counts, &fits.fitted, &fits.leverage);
+            });
         })
     }
 }

@@ -1,8 +1,21 @@
 //! Gaussian kernel smoothers. `docs/methods/curves.md` derives the series.
+//!
+//! The sorted points are cut into [`cells`] at most one bandwidth wide. The [`transform`] gives each
+//! cell a power [`series`] for its kernel sums, for many members at once, and [`evaluation`] sums
+//! those at the points. Where a series would lose digits, the fit comes from a [`patch`] made for
+//! that place and member, which the [`atlas`] keeps.
 
-mod direct;
+mod atlas;
+mod cells;
+mod evaluation;
 mod learner;
 mod model;
+mod patch;
+mod series;
+#[cfg(test)]
+mod tests;
+mod transform;
+mod window;
 
 pub use learner::Kernel;
 pub use model::KernelModel;

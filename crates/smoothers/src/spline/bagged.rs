@@ -8,7 +8,7 @@ use std::ops::Range;
 use estimator::parallel;
 
 use super::filter::{State, Stiffness};
-use crate::curve::{Block, Member, Points};
+use crate::curve::{Block, Member, Points, vectorized};
 
 /// Two or more vectors on any processor, so that one's divisions overlap another's.
 const LANES: usize = 16;
@@ -111,7 +111,7 @@ impl Sweeps<'_> {
         trail: &mut [States],
     ) {
         let Points { x, y, weight } = self.points;
-        pulp::Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 let mut held = *states;
@@ -137,7 +137,7 @@ impl Sweeps<'_> {
     fn solve(self, run: Range<usize>, mut behind: States, mut ahead: States, work: &mut Workspace) {
         self.sweep(run.clone(), Direction::Backward, &work.counts, &mut ahead, &mut work.ahead);
         let Points { x, y, weight } = self.points;
-        pulp::Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 for (offset, index) in run.enumerate() {

@@ -4,6 +4,8 @@ mod bagged;
 mod filter;
 mod learner;
 mod model;
+#[cfg(test)]
+mod tests;
 
 pub use learner::Spline;
 pub use model::SplineModel;

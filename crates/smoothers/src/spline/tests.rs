@@ -1,0 +1,91 @@
+use faer::Mat;
+use faer::linalg::solvers::Solve;
+
+use crate::curve::testing::{
+    assert_close, dataset, mcycle_column, predict, wave, weighted_mcycle, x_of,
+};
+use crate::{Dataset, Error, Linear, Smooth, Smoother, Spline};
+
+fn smooth(data: &Dataset, lambda: Option<f64>) -> Smooth {
+    Spline::new(data, lambda).unwrap().smooth(data.sample()).unwrap()
+}
+
+/// The K for which ∫ f″² = fᵀ K f at these knots (Green and Silverman's Q R⁻¹ Qᵀ).
+fn dense_penalty(x: &[f64]) -> Mat<f64> {
+    let (inner, gap) = (x.len() - 2, |i: usize| x[i + 1] - x[i]);
+    let q = Mat::from_fn(x.len(), inner, |i, j| match i.wrapping_sub(j) {
+        0 => 1.0 / gap(j),
+        1 => -1.0 / gap(j) - 1.0 / gap(j + 1),
+        2 => 1.0 / gap(j + 1),
+        _ => 0.0,
+    });
+    let r = Mat::from_fn(inner, inner, |i, j| match i.abs_diff(j) {
+        0 => (gap(i) + gap(i + 1)) / 3.0,
+        1 => gap(i.max(j)) / 6.0,
+        _ => 0.0,
+    });
+    &q * r.partial_piv_lu().solve(q.transpose())
+}
+
+#[test]
+fn agrees_with_scipy_on_weighted_ties() {
+    let found = smooth(&weighted_mcycle(), Some(20.0));
+    assert_close(&found.fitted, &mcycle_column(3), 1e-9);
+    assert_close(&found.leverage, &mcycle_column(4), 1e-10);
+}
+
+#[test]
+fn chooses_the_smoothing_that_r_does() {
+    let data = dataset(&mcycle_column(0), &mcycle_column(1));
+    let chosen = smooth(&data, None);
+    // smooth.spline(times, accel, all.knots = TRUE)$df
+    assert_close(&[chosen.leverage.iter().sum()], &[12.2553], 2e-3);
+    let reported = Spline::new(&data, None).unwrap().lambda();
+    assert_close(&smooth(&data, Some(reported.unwrap())).fitted, &chosen.fitted, 1e-12);
+}
+
+#[test]
+fn a_resample_without_its_boundary_rows_has_the_dense_matrix() {
+    let x: Vec<f64> = (0..14).map(|i| f64::from(i) + 0.4 * f64::from(i).sin()).collect();
+    let counts = [0.0, 0.0, 2.0, 1.0, 0.0, 0.0, 3.0, 0.5, 1.0, 0.0, 1.0, 2.0, 1.0, 0.0];
+    let w = Mat::from_fn(14, 14, |i, j| if i == j { counts[i] } else { 0.0 });
+    let expected = (&w + 0.7 * dense_penalty(&x)).partial_piv_lu().solve(&w);
+    let data = dataset(&x, &x);
+    let found =
+        Spline::new(&data, Some(0.7)).unwrap().matrix(data.sample().with_counts(&counts).unwrap());
+    assert!((found.unwrap() - expected).norm_max() < 1e-12);
+}
+
+#[test]
+fn the_extremes_of_lambda_are_interpolation_and_a_line() {
+    let data = wave(60, 1, |u| u);
+    let rough = smooth(&data, Some(0.0));
+    assert_close(&rough.fitted, data.target().values(), 1e-13);
+    assert_close(&rough.leverage, &[1.0; 60], 1e-13);
+    let line = Linear::least_squares(&data).unwrap();
+    let expected = line.smooth(data.sample()).unwrap();
+    for lambda in [1e16, f64::MAX] {
+        assert_close(&smooth(&data, Some(lambda)).leverage, &expected.leverage, 1e-13);
+        let far = [-1e6, 0.3, 1e100];
+        let found = predict(&Spline::new(&data, Some(lambda)).unwrap(), data.sample(), &far);
+        assert_close(&found, &predict(&line, data.sample(), &far), 1e-13);
+    }
+}
+
+#[test]
+fn near_ties_act_as_ties() {
+    let tied = wave(90, 2, |u| (30.0 * u).floor());
+    let nudged: Vec<f64> =
+        x_of(&tied).iter().zip(0..).map(|(x, i)| x + 1e-14 * f64::from(i)).collect();
+    let near = dataset(&nudged, tied.target().values()).with_weights(tied.weights().unwrap());
+    let (found, expected) = (smooth(&near.unwrap(), Some(3.0)), smooth(&tied, Some(3.0)));
+    assert_close(&found.fitted, &expected.fitted, 1e-11);
+    assert_close(&found.leverage, &expected.leverage, 1e-11);
+}
+
+#[test]
+fn what_an_f64_cannot_hold_is_not_invented() {
+    assert_eq!(Spline::new(&wave(20, 3, |u| 1e150 * u), None).unwrap().lambda(), None);
+    let spread_out = dataset(&[1.0, 2.0, 3.0, 4.0, 1e150], &[1.0; 5]);
+    assert!(matches!(Spline::new(&spread_out, None), Err(Error::Unsuitable { .. })));
+}
