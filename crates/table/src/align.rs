@@ -11,7 +11,7 @@ use crate::error::{Cell, Error};
 use crate::factor::{self, Factor, Matching};
 use crate::load::{Want, load};
 use crate::number::Mark;
-use crate::scan::BlankRows;
+use crate::rows::BlankRows;
 use crate::texts::Texts;
 use crate::variable::{self, Coding, Values, Variable};
 use crate::{Source, Table, Warning, date};

@@ -7,7 +7,7 @@ use crate::kind::{Kind, kind};
 use crate::load::{Want, load};
 use crate::parallel::map_columns;
 use crate::roles::Plan;
-use crate::scan::BlankRows;
+use crate::rows::BlankRows;
 use crate::texts::Texts;
 use crate::variable::{Values, Variable};
 use crate::{Error, Table, Warning};
@@ -128,7 +128,7 @@ fn judge(
 ) -> Result<Outcome, Error> {
     let name = &table.columns()[column];
     let present = match &cells {
-        Cells::Numbers(numbers) => numbers.values.iter().filter(|value| !value.is_nan()).count(),
+        Cells::Numbers(numbers) => rows - numbers.missing,
         Cells::Text(texts) => texts.iter().filter(|cell| !is_missing(cell)).count(),
     };
     let is_sparse = 2 * present < rows;

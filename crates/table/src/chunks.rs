@@ -11,8 +11,13 @@ use rayon::prelude::*;
 use crate::Error;
 use crate::records::{next_line, skip_line_ends};
 
-/// Enough to balance the load, while the chunks in flight stay a small part of the table.
-const CHUNKS_PER_THREAD: usize = 8;
+/// Small enough for a core's cache.
+pub(crate) const CHUNK_BYTES: usize = 1 << 17;
+
+/// Enough chunks to balance the load, while those in flight stay a small part of the table.
+pub(crate) fn batch_length() -> usize {
+    16 * rayon::current_num_threads()
+}
 
 /// Hands batches of parsed chunks to `absorb`, in order, with the position reached.
 ///
@@ -33,8 +38,7 @@ pub(crate) fn for_each_batch<T: Send>(
             (start < text.len()).then(|| start..next_line(text, start + chunk_bytes))
         };
         let ranges = std::iter::successors(cut(position), |range| cut(range.end));
-        let ranges: Vec<_> =
-            ranges.take(CHUNKS_PER_THREAD * rayon::current_num_threads()).collect();
+        let ranges: Vec<_> = ranges.take(batch_length()).collect();
         let guesses: Vec<_> = ranges.par_iter().cloned().map(&parse).collect();
         let mut batch = Vec::with_capacity(ranges.len());
         for (range, guess) in ranges.into_iter().zip(guesses) {

@@ -60,7 +60,11 @@ pub(crate) fn decode(
             let requirement = "a name such as utf-8, utf-16le, latin1 or windows-1252";
             Error::InvalidOption { option: "--encoding", value: label.to_owned(), requirement }
         })?,
-        None => guess(&bytes),
+        None => match Encoding::utf8_valid_up_to(&bytes) {
+            valid if valid < bytes.len() => guess(&bytes, valid),
+            _ if Encoding::for_bom(&bytes).is_none() => return Ok((bytes, UTF_8)),
+            _ => UTF_8,
+        },
     };
     let (text, encoding, has_errors) = encoding.decode(&bytes);
     if has_errors {
@@ -73,11 +77,8 @@ pub(crate) fn decode(
     Ok((text.into_owned().into_bytes(), encoding))
 }
 
-fn guess(bytes: &[u8]) -> &'static Encoding {
-    let valid = Encoding::utf8_valid_up_to(bytes);
-    if valid == bytes.len() {
-        return UTF_8;
-    }
+/// Guesses from the text around the first byte that is not `valid` UTF-8.
+fn guess(bytes: &[u8], valid: usize) -> &'static Encoding {
     let start = memchr::memrchr(b'\n', &bytes[..valid]).unwrap_or(0);
     let end = bytes.len().min(valid + GUESS_BYTES);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);

@@ -34,6 +34,7 @@ mod dialect;
 mod error;
 mod factor;
 mod footer;
+mod grid;
 mod head;
 mod header;
 mod kind;
@@ -47,13 +48,15 @@ mod plain;
 mod quoted;
 
 mod records;
-mod regular;
+
 mod resamples;
 mod roles;
+mod rows;
 mod scan;
 mod select;
 mod sheet;
 mod source;
+mod stream;
 mod table;
 mod texts;
 mod totals;

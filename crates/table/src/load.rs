@@ -4,7 +4,8 @@ use crate::column::{Cells, Numbers};
 use crate::decimal::{Convention, Proofs};
 use crate::head::Profile;
 use crate::number::Mark;
-use crate::scan::{BlankRows, scan};
+use crate::rows::BlankRows;
+use crate::scan::{Scanned, scan};
 use crate::texts::Texts;
 use crate::{Error, Table};
 
@@ -32,7 +33,7 @@ pub(crate) fn load(
             (column, Cells::Numbers(Numbers::new(table.convention.likely())))
         }
     };
-    let (rows, mut columns) =
+    let Scanned { rows, mut columns } =
         scan(table, &wanted.iter().map(start).collect::<Vec<_>>(), blank_rows)?;
 
     let proofs = columns.iter().map(|cells| match cells {
@@ -51,7 +52,8 @@ pub(crate) fn load(
         }
     }
     if !again.is_empty() {
-        for (position, cells) in positions.into_iter().zip(scan(table, &again, blank_rows)?.1) {
+        for (position, cells) in positions.into_iter().zip(scan(table, &again, blank_rows)?.columns)
+        {
             columns[position] = cells;
         }
     }

@@ -22,7 +22,7 @@ impl Mark {
         if self == Self::Point { Self::Comma } else { Self::Point }
     }
 
-    fn symbol(self) -> char {
+    pub(crate) fn symbol(self) -> char {
         if self == Self::Point { '.' } else { ',' }
     }
 }
@@ -96,10 +96,10 @@ fn strip_signs(mut body: &str) -> Option<(&str, bool, Option<&'static str>)> {
     Some((body, negative == Some(true), unit))
 }
 
-/// Whether the point of a plain number, if it has one, could separate thousands.
+/// Whether a number of digits and at most one mark leaves the decimal mark open.
 pub(crate) fn proves_nothing(number: &[u8]) -> bool {
     let unsigned = number.strip_prefix(b"-").unwrap_or(number);
-    !matches!(evidence(unsigned, !unsigned.iter().all(|byte| *byte <= b'9')), Evidence::Proves(_))
+    !matches!(evidence(unsigned, false), Evidence::Proves(_))
 }
 
 fn evidence(bytes: &[u8], has_exponent: bool) -> Evidence {

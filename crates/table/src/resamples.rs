@@ -4,8 +4,6 @@ use std::path::Path;
 use crate::records::{Records, count_line_ends};
 use crate::{Error, cell, chunks, decode, plain};
 
-const CHUNK_BYTES: usize = 1 << 18;
-
 /// The user's own resamples: no header, one resample a line, one count per data row between commas.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -48,7 +46,7 @@ impl ResampleFile {
             Ok((counts, next)) => (Ok(counts), next),
             Err(error) => (Err(error), text.len()),
         };
-        chunks::for_each_batch(&text, 0, CHUNK_BYTES, parse, absorb)?;
+        chunks::for_each_batch(&text, 0, chunks::CHUNK_BYTES, parse, absorb)?;
         Ok(Self { width, values })
     }
 

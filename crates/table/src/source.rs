@@ -135,7 +135,7 @@ impl Source {
         dropped.sort_by_key(|dropped| dropped.row);
         let costliest =
             costs.into_iter().min_by_key(|cost| Reverse(cost.0)).filter(|cost| cost.0 > 0);
-        let mut assumptions = table.assumptions.clone();
+        let mut assumptions = table.assumptions().to_vec();
         assumptions
             .extend(labels.as_ref().map(|(name, _)| Assumption::Labels { column: name.clone() }));
         Ok(Self {

@@ -1,7 +1,8 @@
 use std::fmt;
-use std::io::Read;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use crate::decimal::Convention;
 use crate::dialect::{self, Dialect};
@@ -12,6 +13,7 @@ use crate::names::Names;
 use crate::number::Mark;
 use crate::quoted::{Quoted, QuotedList};
 use crate::records::{count_line_ends, next_line};
+use crate::stream::{Excerpt, Stream};
 use crate::{Assumption, Error, Warning, decode, footer, sheet};
 
 /// Overrides for what is otherwise inferred from the file.
@@ -55,7 +57,8 @@ fn invalid(option: &'static str, value: char, requirement: &'static str) -> Erro
 /// A file's text, with its dialect and header worked out.
 ///
 /// Only the first and last lines have been looked at; [`select`](Self::select) parses the columns
-/// that it needs. A table holds the whole text, so drop it once it has been selected from.
+/// that it needs. A large file of regular rows stays on disk until then. Any other is held in
+/// memory, so drop the table once it has been selected from.
 pub struct Table {
     pub(crate) text: Vec<u8>,
     /// Where the data rows are in `text`.
@@ -65,8 +68,17 @@ pub struct Table {
     /// The first data rows.
     pub(crate) head: Vec<Line>,
     pub(crate) convention: Convention,
-    pub(crate) assumptions: Vec<Assumption>,
+    assumptions: Vec<Assumption>,
     pub(crate) warnings: Vec<Warning>,
+    /// Present if `text` is only an excerpt.
+    on_disk: Option<OnDisk>,
+}
+
+/// A large file that has not been read whole, or not at first.
+struct OnDisk {
+    stream: Stream,
+    options: ReadOptions,
+    whole: OnceLock<Box<Table>>,
 }
 
 impl fmt::Debug for Table {
@@ -81,7 +93,10 @@ impl Table {
     /// # Errors
     /// If the file cannot be read, and as [`from_bytes`](Self::from_bytes).
     pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
-        Self::from_bytes(decode::read_file(path.as_ref())?, options)
+        match Self::from_excerpt(path.as_ref(), options) {
+            Some(table) => Ok(table),
+            None => Self::from_bytes(decode::read_file(path.as_ref())?, options),
+        }
     }
 
     /// Reads a stream, such as standard input, to its end.
@@ -131,6 +146,43 @@ impl Table {
         self.names.all()
     }
 
+    /// A large file's table, unless its text has to be rewritten or is refused.
+    fn from_excerpt(path: &Path, options: &ReadOptions) -> Option<Self> {
+        let excerpt = Excerpt::read(path)?;
+        let table = Self::from_bytes(excerpt.text.as_str(), options).ok()?;
+        let is_verbatim = table.text.len() == excerpt.text.len()
+            && table.convention.delimiter != Some(' ')
+            && !table.assumptions.iter().any(|assumed| matches!(assumed, Assumption::Encoding(_)));
+        let stream = is_verbatim.then(|| excerpt.stream(&table.body, table.columns().len()))??;
+        let on_disk = OnDisk { stream, options: options.clone(), whole: OnceLock::new() };
+        Some(Self { on_disk: Some(on_disk), ..table })
+    }
+
+    /// The rows on disk, unless they are known to be irregular.
+    pub(crate) fn stream(&self) -> Option<&Stream> {
+        self.on_disk.as_ref().filter(|disk| disk.whole.get().is_none()).map(|disk| &disk.stream)
+    }
+
+    /// The table with all its text, if this one has only an excerpt.
+    pub(crate) fn read_whole(&self) -> Result<Option<&Self>, Error> {
+        let Some(OnDisk { stream, options, whole }) = &self.on_disk else { return Ok(None) };
+        if whole.get().is_none() {
+            let table = Self::from_bytes(decode::read_file(&stream.path)?, options)?;
+            if table.columns().len() != self.columns().len() {
+                let cause = io::Error::other("it changed while it was being read");
+                return Err(Error::Io { name: stream.path.display().to_string(), cause });
+            }
+            whole.get_or_init(|| Box::new(table));
+        }
+        Ok(whole.get().map(Box::as_ref))
+    }
+
+    /// What was inferred from as much of the file as has been read.
+    pub(crate) fn assumptions(&self) -> &[Assumption] {
+        let whole = self.on_disk.as_ref().and_then(|disk| disk.whole.get());
+        whole.map_or(&self.assumptions, |whole| &whole.assumptions)
+    }
+
     /// Separates the header and the data rows from what surrounds them.
     fn lay_out(
         text: Vec<u8>,
@@ -163,7 +215,17 @@ impl Table {
 
         let convention = Convention { chosen, proofs: head::proofs(&rows, width), delimiter: None };
         let body = start..footer.start;
-        Ok(Self { text, body, delimiter, names, head: rows, convention, assumptions, warnings })
+        Ok(Self {
+            text,
+            body,
+            delimiter,
+            names,
+            head: rows,
+            convention,
+            assumptions,
+            warnings,
+            on_disk: None,
+        })
     }
 }
 

@@ -58,7 +58,14 @@ pub(crate) struct Summed<'a> {
 
 impl<'a> Summed<'a> {
     pub(crate) fn new(values: &'a [f64]) -> Self {
-        Self { values, sum: values.iter().filter(|value| !value.is_nan()).sum() }
+        // Separate sums let the additions overlap.
+        let mut sums = [0.0; 8];
+        for block in values.chunks(sums.len()) {
+            for (sum, value) in sums.iter_mut().zip(block) {
+                *sum += if value.is_nan() { 0.0 } else { *value };
+            }
+        }
+        Self { values, sum: sums.iter().sum() }
     }
 
     /// If the row at `index` is the sum of the others, how many of them are not 0, up to enough.

@@ -90,6 +90,7 @@ impl Variable {
                 .collect()
         }
         match &self.values {
+            Values::Numbers(Numbers { missing: 0, .. }) => Vec::new(),
             Values::Numbers(Numbers { values, .. }) | Values::Dates(values, _) => {
                 indices(values, |value| value.is_nan())
             }

@@ -62,3 +62,38 @@ fn limits_say_what_to_change() {
     let long = format!("g,y\na,1\n{},2\n", "a".repeat(limits::MAX_ROW_BYTES as usize));
     assert_refused(select(long, &Roles::new("y")), &["bytes in a row", "row 2"]);
 }
+
+#[test]
+fn a_file_on_disk_reads_like_its_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("large.csv");
+    let padding = "p".repeat(60);
+    let row = |row: usize| format!("\"r{row}\",{},{padding}{},{row}.5\r\n", row % 977, row % 3);
+    let text = file("\u{feff}Title\r\nname,x,g,y\r\n", row) + "Total,1,,2\r\n";
+    let long = format!("\"{}\",", "long".repeat(100_000));
+    let middles: [&[u8]; 7] = [
+        b"\"r30000\",",
+        long.as_bytes(),
+        b"\r\nr,",
+        b"\"a\nb\",",
+        b" \"a, b\",",
+        b"caf\xe9,",
+        b"a,b,",
+    ];
+    let (before, after) = text.split_once("\"r30000\",").unwrap();
+    for (case, middle) in middles.into_iter().enumerate() {
+        let bytes = [before.as_bytes(), middle, after.as_bytes()].concat();
+        let bytes = &bytes[if case == 0 { 0 } else { 3 }..];
+        std::fs::write(&path, bytes).unwrap();
+        let [on_disk, in_memory] =
+            [Table::read(&path, &ReadOptions::default()).unwrap(), open(bytes)].map(|table| {
+                let design = table.select(&Roles::new("y")).map_err(|error| error.to_string())?;
+                Ok::<_, String>((
+                    contents(&design),
+                    design.source.assumptions,
+                    design.source.warnings,
+                ))
+            });
+        assert!(on_disk == in_memory && on_disk.is_ok() == (case < 6), "case {case}");
+    }
+}
