@@ -34,6 +34,7 @@ mod network;
 mod outputs;
 mod scale;
 mod validation;
+mod vector;
 
 pub use estimator;
 pub use gaussian::{Lda, LdaModel, NaiveBayes, NaiveBayesModel};

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use estimator::{Column, Dataset};
 
+use crate::vector::sum_pairs;
+
 /// Scaled values are clamped here, so that sums of their squares stay finite.
 pub(crate) const FARTHEST: f64 = 1e100;
 
@@ -44,18 +46,4 @@ pub(crate) fn weighted_values<'a>(data: &Dataset, column: &'a Column) -> Cow<'a,
 pub(crate) fn unit(values: &[f64]) -> f64 {
     let exponents = values.iter().map(|value| (value.abs().to_bits() >> 52) as i16);
     2f64.powi(1023 - i32::from(exponents.fold(1, i16::max).min(2045)))
-}
-
-/// Σ term(aᵢ, bᵢ), in eight running sums that the compiler can keep in vector lanes.
-#[inline(always)]
-pub(crate) fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..8 {
-            sums[lane] += term(a[lane], b[lane]);
-        }
-    }
-    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b));
-    sums.into_iter().chain(rest).sum()
 }

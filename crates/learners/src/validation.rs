@@ -62,9 +62,8 @@ pub(crate) fn loss(data: &Dataset) -> impl Fn(usize, &[f64]) -> f64 + Sync {
     }
 }
 
-/// The first of `candidates` whose total is least, given one loss per candidate in each of `parts`.
-pub(crate) fn best<T: Copy>(candidates: &[T], parts: &[Vec<f64>]) -> T {
-    let total = |index: usize| parts.iter().map(|losses| losses[index]).sum::<f64>();
-    let least = (0..candidates.len()).min_by(|&a, &b| total(a).total_cmp(&total(b)));
+/// The first of `candidates` whose loss is least. Those past the end of `losses` were not tried.
+pub(crate) fn best<T: Copy>(candidates: &[T], losses: &[f64]) -> T {
+    let least = (0..losses.len()).min_by(|&a, &b| losses[a].total_cmp(&losses[b]));
     candidates[least.unwrap_or_default()]
 }

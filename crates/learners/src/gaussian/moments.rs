@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use estimator::{Column, Dataset, Error, Sample, Schema, parallel};
 
+use crate::vector::sum_pairs;
 use crate::{limits, scale};
 
 /// A variance of zero is replaced by this share of the feature's variance over all classes.
@@ -131,9 +132,8 @@ impl Classes {
             // Summing about one of the values makes the spread of a constant exactly zero.
             let Some(&origin) = gathered.first() else { return (0.0, 0.0) };
             let weights = &self.weights[span.clone()];
-            let mean =
-                origin + scale::sum_pairs(&gathered, weights, |x, w| w * (x - origin)) / total;
-            (mean, scale::sum_pairs(&gathered, weights, |x, w| w * (x - mean).powi(2)))
+            let mean = origin + sum_pairs(&gathered, weights, |x, w| w * (x - origin)) / total;
+            (mean, sum_pairs(&gathered, weights, |x, w| w * (x - mean).powi(2)))
         };
         let (means, squares) = self.spans.iter().zip(&self.totals).map(of_class).unzip();
         Numeric { column, values, unit, spread: Spread { means, squares } }
@@ -168,15 +168,14 @@ impl Spread {
     /// The mean over all classes, which is exact if they share one mean.
     pub(super) fn grand_mean(&self, classes: &Classes) -> f64 {
         let origin = self.means[classes.totals.iter().position(|&total| total > 0.0).unwrap_or(0)];
-        let sum = scale::sum_pairs(&self.means, &classes.totals, |mean, w| w * (mean - origin));
+        let sum = sum_pairs(&self.means, &classes.totals, |mean, w| w * (mean - origin));
         origin + sum / classes.copies
     }
 
     /// What stands in for a variance of zero; `None` if the feature is constant over all classes.
     pub(super) fn variance_floor(&self, classes: &Classes) -> Option<f64> {
         let grand = self.grand_mean(classes);
-        let between =
-            scale::sum_pairs(&self.means, &classes.totals, |m, w| w * (m - grand).powi(2));
+        let between = sum_pairs(&self.means, &classes.totals, |m, w| w * (m - grand).powi(2));
         let variance = (between + self.squares.iter().sum::<f64>()) / classes.copies;
         (variance > 0.0).then_some((VARIANCE_FLOOR * variance).max(f64::MIN_POSITIVE))
     }

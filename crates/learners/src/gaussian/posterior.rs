@@ -2,8 +2,8 @@
 
 use estimator::{Error, Features, Predictions, Schema};
 
-use crate::outputs;
 use crate::scale::FARTHEST;
+use crate::{outputs, vector};
 
 /// Each class's log-probability, up to a constant: an intercept plus one term per feature.
 #[derive(Debug, Clone)]
@@ -44,7 +44,7 @@ impl Posterior {
             let values = |column: usize| &columns[column].values()[rows.clone()];
             let mut scores = vec![0.0; rows.len()];
             for class in 0..classes {
-                pulp::Arch::new().dispatch(
+                vector::run(
                     #[inline(always)]
                     || self.score(class, values, &shape, &mut scores),
                 );

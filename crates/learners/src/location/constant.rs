@@ -1,4 +1,4 @@
-use estimator::{Error, Features, Model, Predictions};
+use estimator::{Error, Features, Model, Predictions, Sample};
 
 /// A fitted [`Mean`](crate::Mean) or [`Median`](crate::Median). It ignores the features.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -15,4 +15,9 @@ impl Model for Location {
     fn predict(&self, features: &Features) -> Result<Predictions, Error> {
         Ok(vec![self.0; features.rows()].into())
     }
+}
+
+/// Whether every row weighs 1 in the loss.
+pub(super) fn is_unweighted(sample: Sample<'_>) -> bool {
+    (0..sample.rows()).all(|row| sample.loss_weight(row) == 1.0)
 }

@@ -2,9 +2,11 @@ use estimator::{
     Change, Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed, parallel,
 };
 
-use super::constant::Location;
+use super::constant::{Location, is_unweighted};
+use crate::vector::sum_pairs;
 
 const METHOD: &str = "the mean";
+const BLOCK_ROWS: usize = 256;
 
 /// The weighted mean of the target. A fit costs O(rows), and each edit O(1) more.
 #[derive(Debug, Clone, Copy)]
@@ -49,10 +51,16 @@ fn mean_and_total(sample: Sample<'_>) -> Result<(f64, f64), Error> {
     let target = sample.target();
     // Summing about a present value keeps a constant target exact, and a large offset harmless.
     let origin = target[sample.present_rows().next().ok_or(Error::NoRows)?];
-    let (sum, total) = target.iter().enumerate().fold((0.0, 0.0), |(sum, total), (row, y)| {
-        let weight = sample.loss_weight(row);
-        (sum + weight * (y - origin), total + weight)
-    });
+    let is_unweighted = is_unweighted(sample);
+    let (mut sum, mut total, mut weights) = (0.0, 0.0, [1.0; BLOCK_ROWS]);
+    for (block, first) in target.chunks(BLOCK_ROWS).zip((0..).step_by(BLOCK_ROWS)) {
+        let weights = &mut weights[..block.len()];
+        if !is_unweighted {
+            weights.iter_mut().zip(first..).for_each(|(w, row)| *w = sample.loss_weight(row));
+        }
+        sum += sum_pairs(weights, block, |weight, y| weight * (y - origin));
+        total += sum_pairs(weights, block, |weight, _| weight);
+    }
     let mean = origin + sum / total;
     if mean.is_finite() && total.is_finite() {
         Ok((mean, total))

@@ -2,7 +2,7 @@ use estimator::{
     Change, Column, Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed, parallel,
 };
 
-use super::constant::Location;
+use super::constant::{Location, is_unweighted};
 use super::limit;
 use super::ranking::Ranking;
 
@@ -100,7 +100,7 @@ impl Learner for Median {
 
     fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<Location, Error> {
         sample.check_regression(METHOD)?;
-        if (0..sample.rows()).all(|row| sample.loss_weight(row) == 1.0) {
+        if is_unweighted(sample) {
             return Ok(Location(select_median(sample.target())));
         }
         Ok(Location(self.sort(sample)?.rank(|row| sample.loss_weight(row))?.median()))

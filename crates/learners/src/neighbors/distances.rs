@@ -1,11 +1,17 @@
 //! The squared distances from a few queries to the sites of one leaf.
 
+use std::ops::Range;
+
 use pulp::Simd;
 
 use super::metric::MISMATCH;
 use super::tree::{LEAF, Tree};
 
-/// Fills `out`, and returns each query's least distance.
+/// After this many axes at a time, sites that are already too far are given up.
+const AXES_PER_CHECK: usize = 16;
+
+/// Fills `out`, and tells whether any site is within a query's squared radius. The distances of
+/// sites beyond it may be understated, but stay beyond it.
 ///
 /// It works on `VECTORS` vectors of sites at a time. Every pair is summed in the same order whatever
 /// the shape, and from differences, since |x|² - 2xy + |y|² would lose small distances.
@@ -15,45 +21,72 @@ pub(super) fn to_leaf<S: Simd, const QUERIES: usize, const VECTORS: usize>(
     tree: &Tree,
     leaf: usize,
     queries: [&[f64]; QUERIES],
+    radii: [f64; QUERIES],
     out: &mut [[f64; LEAF]; QUERIES],
-) -> [f64; QUERIES] {
+) -> bool {
     let (axes, numbers) = (tree.leaf(leaf), tree.space.numbers);
-    let (numeric, factors) = axes.split_at(numbers);
-    let cap = simd.splat_f64s(MISMATCH);
-    let mut least = [simd.splat_f64s(f64::INFINITY); QUERIES];
+    let mut is_any_near = false;
     for first in (0..LEAF / S::F64_LANES).step_by(VECTORS) {
-        let mut sums = [[simd.splat_f64s(0.0); VECTORS]; QUERIES];
-        for (axis, coordinates) in numeric.iter().enumerate() {
-            let sites = &S::as_simd_f64s(coordinates).0[first..][..VECTORS];
-            for query in 0..QUERIES {
-                let at = simd.splat_f64s(queries[query][axis]);
-                for (sum, &site) in sums[query].iter_mut().zip(sites) {
+        let mut sums = Sums { simd, first, held: [[simd.splat_f64s(0.0); VECTORS]; QUERIES] };
+        let (mut done, mut is_near) = (0, true);
+        while is_near && done < axes.len() {
+            let end = axes.len().min(done + AXES_PER_CHECK);
+            sums.add::<false>(axes, queries, done..end.min(numbers).max(done));
+            sums.add::<true>(axes, queries, numbers.clamp(done, end)..end);
+            (done, is_near) = (end, sums.is_any_within(radii));
+        }
+        is_any_near |= is_near;
+        for (out, held) in out.iter_mut().zip(&sums.held) {
+            S::as_mut_simd_f64s(out).0[first..][..VECTORS].copy_from_slice(held);
+        }
+    }
+    is_any_near
+}
+
+/// Partial distances to a leaf's sites, from its `first` vector on. They stay in registers.
+struct Sums<S: Simd, const QUERIES: usize, const VECTORS: usize> {
+    simd: S,
+    first: usize,
+    held: [[S::f64s; VECTORS]; QUERIES],
+}
+
+impl<S: Simd, const QUERIES: usize, const VECTORS: usize> Sums<S, QUERIES, VECTORS> {
+    #[inline(always)]
+    fn add<const FACTORS: bool>(
+        &mut self,
+        axes: &[[f64; LEAF]],
+        queries: [&[f64]; QUERIES],
+        span: Range<usize>,
+    ) {
+        let simd = self.simd;
+        for axis in span {
+            let sites = &S::as_simd_f64s(&axes[axis]).0[self.first..][..VECTORS];
+            for (sums, query) in self.held.iter_mut().zip(&queries) {
+                let at = simd.splat_f64s(query[axis]);
+                for (sum, &site) in sums.iter_mut().zip(sites) {
                     let gap = simd.sub_f64s(site, at);
-                    *sum = simd.mul_add_e_f64s(gap, gap, *sum);
+                    *sum = if FACTORS {
+                        let square = simd.mul_f64s(gap, gap);
+                        simd.add_f64s(*sum, simd.min_f64s(square, simd.splat_f64s(MISMATCH)))
+                    } else {
+                        simd.mul_add_e_f64s(gap, gap, *sum)
+                    };
                 }
             }
         }
-        for (axis, coordinates) in (numbers..).zip(factors) {
-            let sites = &S::as_simd_f64s(coordinates).0[first..][..VECTORS];
-            for query in 0..QUERIES {
-                let at = simd.splat_f64s(queries[query][axis]);
-                for (sum, &site) in sums[query].iter_mut().zip(sites) {
-                    let gap = simd.sub_f64s(site, at);
-                    *sum = simd.add_f64s(*sum, simd.min_f64s(simd.mul_f64s(gap, gap), cap));
-                }
-            }
-        }
-        for query in 0..QUERIES {
-            let out = &mut S::as_mut_simd_f64s(&mut out[query]).0[first..];
-            for (out, &sum) in out.iter_mut().zip(&sums[query]) {
-                *out = sum;
-                least[query] = simd.min_f64s(least[query], sum);
-            }
-        }
     }
-    let mut overall = [0.0; QUERIES];
-    for (overall, least) in overall.iter_mut().zip(least) {
-        *overall = simd.reduce_min_f64s(least);
+
+    #[inline(always)]
+    fn is_any_within(&self, radii: [f64; QUERIES]) -> bool {
+        let simd = self.simd;
+        let mut excess = simd.splat_f64s(f64::MAX);
+        for (sums, radius) in self.held.iter().zip(radii) {
+            let mut least = sums[0];
+            for &sum in &sums[1..] {
+                least = simd.min_f64s(least, sum);
+            }
+            excess = simd.min_f64s(excess, simd.sub_f64s(least, simd.splat_f64s(radius)));
+        }
+        simd.reduce_min_f64s(excess) <= 0.0
     }
-    overall
 }

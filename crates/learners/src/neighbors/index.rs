@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use estimator::{Error, Features, Schema, Seed};
+use estimator::{Error, Features, Schema};
 
 use super::metric::Metric;
 use super::nearest::MAX_SITES;
@@ -93,5 +93,12 @@ pub(super) fn are_clones(a: &Features, b: &Features) -> bool {
 }
 
 fn hash(point: &[f64]) -> u64 {
-    point.iter().fold(Seed::default(), |hash, value| hash.child(value.to_bits())).0
+    let mixed = point.iter().zip(0..).map(|(value, axis)| scramble(value.to_bits() ^ axis));
+    mixed.fold(0, |hash, word| hash.rotate_left(1).wrapping_add(word))
+}
+
+/// Makes every bit depend on every other, with one wide multiplication.
+fn scramble(word: u64) -> u64 {
+    let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
 }

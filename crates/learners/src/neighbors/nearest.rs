@@ -1,6 +1,7 @@
 //! Collects the nearest sites until they hold enough rows, with all that tie for the last place.
 
 use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 
 use super::tree::LEAF;
 
@@ -65,7 +66,7 @@ pub(super) struct Nearest<'a> {
 impl<'a> Nearest<'a> {
     pub(super) fn new(goal: Goal<'a>) -> Self {
         let needed = BinaryHeap::new();
-        Self { goal, needed, held: 0.0, tied: Vec::new(), radius: f64::INFINITY }
+        Self { goal, needed, held: 0.0, tied: Vec::new(), radius: f64::MAX }
     }
 
     /// No site beyond this squared distance is wanted.
@@ -98,16 +99,23 @@ impl<'a> Nearest<'a> {
         if self.held >= self.goal.copies && self.needed.peek() < Some(&candidate) {
             return self.tied.push(candidate);
         }
-        self.needed.push(candidate);
         self.held += count;
-        while let Some(&farthest) = self.needed.peek().filter(|_| self.held >= self.goal.copies) {
-            self.radius = farthest.distance() * TIE;
+        // Swapping the candidate for the first site that it displaces saves a pass through the heap.
+        let mut newcomer = Some(candidate);
+        while let Some(mut farthest) = self.needed.peek_mut().filter(|top| newcomer < Some(**top)) {
             let without = self.held - (self.goal.count)(farthest.site());
             if without < self.goal.copies {
                 break;
             }
             self.held = without;
-            self.tied.extend(self.needed.pop());
+            self.tied.push(match newcomer.take() {
+                Some(newcomer) => std::mem::replace(&mut *farthest, newcomer),
+                None => PeekMut::pop(farthest),
+            });
+        }
+        self.needed.extend(newcomer);
+        if let Some(farthest) = self.needed.peek().filter(|_| self.held >= self.goal.copies) {
+            self.radius = farthest.distance() * TIE;
         }
         while self.tied.pop_if(|last| last.distance() > self.radius).is_some() {}
     }
@@ -128,6 +136,6 @@ impl<'a> Nearest<'a> {
             rest = &rest[size..];
         }
         self.tied.clear();
-        (self.held, self.radius) = (0.0, f64::INFINITY);
+        (self.held, self.radius) = (0.0, f64::MAX);
     }
 }

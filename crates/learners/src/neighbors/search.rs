@@ -152,8 +152,14 @@ impl WithSimd for Visit<'_, '_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { tree, leaf, point, nearest } = self;
         let mut squared = [[0.0; LEAF]];
-        let [least] = distances::to_leaf::<S, 1, 4>(simd, tree, leaf, [point], &mut squared);
-        if least <= nearest.radius() {
+        if distances::to_leaf::<S, 1, 4>(
+            simd,
+            tree,
+            leaf,
+            [point],
+            [nearest.radius()],
+            &mut squared,
+        ) {
             nearest.offer_leaf(leaf, tree.sites, &squared[0]);
         }
     }
@@ -172,14 +178,19 @@ impl WithSimd for Scan<'_, '_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { tree, queries } = self;
         let mut squared = [[0.0; LEAF]; TILE];
-        for leaf in 0..tree.leaves() {
+        // Starting near the queries shrinks their radii early.
+        let home = tree.home(queries[0].0);
+        for leaf in (0..tree.leaves().next_power_of_two()).map(|step| step ^ home) {
+            if leaf >= tree.leaves() {
+                continue;
+            }
             for tile in queries.chunks_mut(TILE) {
-                let points = std::array::from_fn(|query| tile[query.min(tile.len() - 1)].0);
-                let least =
-                    distances::to_leaf::<S, TILE, 2>(simd, tree, leaf, points, &mut squared);
-                for (query, (_, nearest)) in tile.iter_mut().enumerate() {
-                    if least[query] <= nearest.radius() {
-                        nearest.offer_leaf(leaf, tree.sites, &squared[query]);
+                let query = |index: usize| &tile[index.min(tile.len() - 1)];
+                let points = std::array::from_fn(|index| query(index).0);
+                let radii = std::array::from_fn(|index| query(index).1.radius());
+                if distances::to_leaf::<S, TILE, 2>(simd, tree, leaf, points, radii, &mut squared) {
+                    for ((_, nearest), squared) in tile.iter_mut().zip(&squared) {
+                        nearest.offer_leaf(leaf, tree.sites, squared);
                     }
                 }
             }

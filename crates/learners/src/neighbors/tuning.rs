@@ -41,7 +41,8 @@ pub(super) fn choose_neighbors(
             losses.extend(trial.losses(sample.with_counts(&fold.counts)?, &held_out)?);
         }
     }
-    Ok(validation::best(candidates, &losses))
+    let total = |candidate: usize| losses.iter().map(|part| part[candidate]).sum();
+    Ok(validation::best(candidates, &(0..candidates.len()).map(total).collect::<Vec<_>>()))
 }
 
 struct Trial<'a> {

@@ -134,18 +134,28 @@ impl<'a> Voters<'a> {
     pub(super) fn vote(&self, list: &[Neighbor], neighbors: f64, out: &mut [f64]) -> Vote {
         out.fill(0.0);
         let (mut free, mut weight, mut nearest_share) = (neighbors, 0.0, 1.0);
-        for tie in list.split_inclusive(|neighbor| neighbor.ends_tie()) {
+        let mut rest = list;
+        while let ([first, later @ ..], true) = (rest, free > 0.0) {
+            let places = self.index.places(first.site());
+            // Nearly always one row, with no tie.
+            if first.ends_tie() && places.len() == 1 && places.start != self.left_out {
+                let count = self.own_count(places.start);
+                weight += self.add_row(places.start, count.min(free), out);
+                if free == neighbors && count > free {
+                    nearest_share = free / count;
+                }
+                (rest, free) = (later, free - count);
+                continue;
+            }
+            let size = rest.iter().take_while(|neighbor| !neighbor.ends_tie()).count() + 1;
+            let (tie, later) = rest.split_at(size);
             let count: f64 = tie.iter().map(|neighbor| self.count(neighbor.site())).sum();
-            let mut share = 1.0;
-            if count > free {
-                share = free / count;
-                nearest_share = if free == neighbors { share } else { 1.0 };
+            let share = (free / count).min(1.0);
+            if free == neighbors {
+                nearest_share = share;
             }
             tie.iter().for_each(|neighbor| weight += self.add(neighbor.site(), share, out));
-            free -= count;
-            if free <= 0.0 {
-                break;
-            }
+            (rest, free) = (later, free - count);
         }
         out.iter_mut().for_each(|sum| *sum /= weight);
         Vote { is_full: free <= 0.0, weight, nearest_share }
@@ -189,7 +199,8 @@ impl<'a> Voters<'a> {
             return self.add_rows(places, share, out);
         };
         out.iter_mut().zip(&sums[2..]).for_each(|(out, sum)| *out += share * sum);
-        share * sums[1] + left_out.map_or(0.0, |place| self.add_row(place, -share, out))
+        share * sums[1]
+            + left_out.map_or(0.0, |place| self.add_row(place, -share * self.own_count(place), out))
     }
 
     /// The sums of a crowded `site`, and the place to subtract from them if it is left out.
@@ -211,21 +222,25 @@ impl<'a> Voters<'a> {
         (2.0 * count <= sums[0] && 2.0 * weight <= sums[1]).then_some((sums, Some(self.left_out)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn count_rows(&self, places: Range<usize>) -> f64 {
-        places.filter(|&place| place != self.left_out).map(|place| self.own_count(place)).sum()
+        let mut count = 0.0;
+        for place in places {
+            count += if place == self.left_out { 0.0 } else { self.own_count(place) };
+        }
+        count
     }
 
     #[inline]
     fn add_rows(&self, places: Range<usize>, share: f64, out: &mut [f64]) -> f64 {
         let kept = places.filter(|&place| place != self.left_out);
-        kept.map(|place| self.add_row(place, share, out)).sum()
+        kept.map(|place| self.add_row(place, share * self.own_count(place), out)).sum()
     }
 
-    #[inline]
-    fn add_row(&self, place: usize, share: f64, out: &mut [f64]) -> f64 {
+    #[inline(always)]
+    fn add_row(&self, place: usize, copies: f64, out: &mut [f64]) -> f64 {
         let cell = self.training.cells[place];
-        let weight = share * self.own_count(place) * cell.weight;
+        let weight = copies * cell.weight;
         if self.training.is_classification {
             out[cell.target as usize] += weight;
         } else {
@@ -234,7 +249,7 @@ impl<'a> Voters<'a> {
         weight
     }
 
-    #[inline]
+    #[inline(always)]
     fn own_count(&self, place: usize) -> f64 {
         self.training.cells[place].count * self.counts.map_or(1.0, |counts| counts.get(place))
     }

@@ -8,18 +8,21 @@ use super::inputs::Coding;
 use super::layers::{Pass, Shape};
 use super::training::{Design, Problem};
 use crate::limits::{self, MAX_HIDDEN, MAX_STEPS};
-use crate::outputs;
 use crate::scale::{self, Scale};
-use crate::validation::{self, HELD_OUT_ROWS};
+use crate::validation::{self, Fold, HELD_OUT_ROWS};
+use crate::{outputs, vector};
 
-/// The decays that cross-validation tries, the strongest first so that it wins a draw.
-const DECAYS: [f64; 4] = [3.0, 0.6, 0.1, 0.01];
+/// The decays that cross-validation tries in turn.
+const DECAYS: [f64; 5] = [10.0, 2.5, 0.6, 0.1, 0.01];
+/// It stops at a decay whose loss is this many times the last one's.
+const OVERFITTING: f64 = 1.02;
 const FOLDS: usize = 5;
 
 /// How to set up an [`Mlp`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct MlpOptions<'a> {
-    /// The number of hidden units. The default is 16, and 32 from 5,000 rows on.
+    /// The number of hidden units. The default is 16, or 32 from 5,000 rows on, or up to 64 for
+    /// many classes.
     pub hidden: Option<usize>,
     /// The penalty on the squared weights. By default, cross-validation chooses it.
     pub decay: Option<f64>,
@@ -53,7 +56,8 @@ impl Mlp {
     /// past [`MAX_CLASSES`](crate::MAX_CLASSES) or [`MAX_PARAMETERS`](crate::MAX_PARAMETERS).
     pub fn new(data: &Dataset, options: MlpOptions<'_>) -> Result<Self, Error> {
         let rows = data.sample().present_rows().count();
-        let hidden = options.hidden.unwrap_or(if rows < 5_000 { 16 } else { 32 });
+        let (outputs, fewest) = (outputs::count(data.sample()), if rows < 5_000 { 16 } else { 32 });
+        let hidden = options.hidden.unwrap_or((4 * outputs).next_multiple_of(8).clamp(fewest, 64));
         let steps = options.steps.unwrap_or((25 * rows.isqrt()).clamp(300, 10_000));
         for (name, value, most) in [("hidden", hidden, MAX_HIDDEN), ("steps", steps, MAX_STEPS)] {
             if !(1..=most).contains(&value) {
@@ -66,7 +70,7 @@ impl Mlp {
             return Err(Error::InvalidOption { name: "decay", requirement });
         }
         limits::check_classes(data)?;
-        let (coding, outputs) = (Coding::new(data), outputs::count(data.sample()));
+        let coding = Coding::new(data);
         let (inputs, dense, factors) = (coding.inputs, coding.dense(), coding.factors());
         let shape = Shape { inputs, dense, factors, hidden, outputs };
         limits::check_parameters(shape.parameters())?;
@@ -101,24 +105,30 @@ fn choose_decay(
     data: &Dataset,
     options: MlpOptions<'_>,
 ) -> Result<f64, Error> {
-    let loss = validation::loss(data);
-    let (mut losses, mut predicted) = (Vec::new(), 0);
-    for fold in validation::folds(data, FOLDS, options.groups, options.seed)? {
+    let mut folds = validation::folds(data, FOLDS, options.groups, options.seed)?;
+    // One split of many rows says as much as five of few.
+    folds.truncate((FOLDS * HELD_OUT_ROWS / 2).div_ceil(data.rows()));
+    let prepare = |fold: &Fold| {
         let problem = Problem::new(design, data.sample().with_counts(&fold.counts)?, options.seed)?;
         let held_out = validation::thin(&fold.held_out, 10 * HELD_OUT_ROWS);
-        let features = data.features().select_rows(&held_out)?;
-        let cost = design.fit_cost(data.rows());
-        losses.push(parallel::try_map(DECAYS.len(), cost, |candidate| {
-            let parameters = problem.solve(DECAYS[candidate]);
-            let found = MlpModel { design: Arc::clone(design), parameters }.predict(&features)?;
+        Ok((problem, data.features().select_rows(&held_out)?, held_out))
+    };
+    let trials = folds.iter().map(prepare).collect::<Result<Vec<_>, Error>>()?;
+    let loss = validation::loss(data);
+    let mut totals: Vec<f64> = Vec::new();
+    for decay in DECAYS {
+        let losses = parallel::try_map(trials.len(), design.fit_cost(data.rows()), |trial| {
+            let (problem, features, held_out) = &trials[trial];
+            let model = MlpModel { design: Arc::clone(design), parameters: problem.solve(decay) };
+            let found = model.predict(features)?;
             Ok::<f64, Error>(held_out.iter().zip(found.iter()).map(|(&row, o)| loss(row, o)).sum())
-        })?);
-        predicted += held_out.len();
-        if predicted >= HELD_OUT_ROWS / 2 {
+        })?;
+        totals.push(losses.iter().sum());
+        if matches!(totals[..], [.., last, this] if this > OVERFITTING * last) {
             break;
         }
     }
-    Ok(validation::best(&DECAYS, &losses))
+    Ok(validation::best(&DECAYS, &totals))
 }
 
 impl Learner for Mlp {
@@ -162,7 +172,7 @@ impl Model for MlpModel {
         coding.schema.check(features)?;
         outputs::predict_blocks(features.rows(), shape.outputs, shape.row_cost(), |rows, scores| {
             let inputs = coding.encode(features, &rows.collect::<Vec<_>>());
-            pulp::Arch::new().dispatch(
+            vector::run(
                 #[inline(always)]
                 || Pass::new(*shape).forward(&self.parameters, &inputs, scores),
             );

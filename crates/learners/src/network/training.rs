@@ -9,8 +9,8 @@ use estimator::{Error, Sample, Seed};
 
 use super::inputs::{Coding, Inputs};
 use super::layers::{Pass, Shape};
-use crate::outputs;
 use crate::scale::Scale;
+use crate::{outputs, vector};
 
 /// The most rows in a batch, absent ones included.
 const BATCH_ROWS: usize = 256;
@@ -111,7 +111,7 @@ impl<'a> Problem<'a> {
 
     /// The parameters that lower Σ weight × loss + `decay` / 2 × |weights|².
     pub(super) fn solve(&self, decay: f64) -> Vec<f64> {
-        pulp::Arch::new().dispatch(
+        vector::run(
             #[inline(always)]
             || self.descend(decay / self.copies),
         )
