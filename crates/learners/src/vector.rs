@@ -21,3 +21,9 @@ pub(crate) fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) ->
     let rest: f64 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
     if a.is_empty() { rest } else { rest + sums.iter().sum::<f64>() }
 }
+
+/// Adds `factor` times `terms` to `sums`.
+#[inline(always)]
+pub(crate) fn add(sums: &mut [f64], factor: f64, terms: &[f64]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
+}

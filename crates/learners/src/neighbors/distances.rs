@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulp::Simd;
 
 use super::metric::MISMATCH;
-use super::tree::{LEAF, Tree};
+use super::tree::{LEAF, Lanes, Tree};
 
 /// After this many axes at a time, sites that are already too far are given up.
 const AXES_PER_CHECK: usize = 16;
@@ -54,13 +54,17 @@ impl<S: Simd, const QUERIES: usize, const VECTORS: usize> Sums<S, QUERIES, VECTO
     #[inline(always)]
     fn add<const FACTORS: bool>(
         &mut self,
-        axes: &[[f64; LEAF]],
-        queries: [&[f64]; QUERIES],
+        axes: &[Lanes],
+        mut queries: [&[f64]; QUERIES],
         span: Range<usize>,
     ) {
         let simd = self.simd;
-        for axis in span {
-            let sites = &S::as_simd_f64s(&axes[axis]).0[self.first..][..VECTORS];
+        let axes = &axes[span.clone()];
+        for query in &mut queries {
+            *query = &query[span.start..][..axes.len()];
+        }
+        for (axis, lanes) in axes.iter().enumerate() {
+            let sites = &S::as_simd_f64s(&lanes.0).0[self.first..][..VECTORS];
             for (sums, query) in self.held.iter_mut().zip(&queries) {
                 let at = simd.splat_f64s(query[axis]);
                 for (sum, &site) in sums.iter_mut().zip(sites) {

@@ -2,11 +2,19 @@
 
 use estimator::{Column, Dataset, Features};
 
+use super::rotation::Rotation;
 use crate::scale::{self, Scale};
+use crate::validation::thin;
 
 /// What two different levels add to a squared distance: as much as a standardized number does on
 /// average, and as much as one indicator per level would.
 pub(super) const MISMATCH: f64 = 2.0;
+
+/// With fewer numbers or rows, a search is quick without a rotation.
+const MANY_NUMBERS: usize = 8;
+const MANY_ROWS: usize = 2_000;
+/// The rows that a rotation is learned from.
+const ROTATION_ROWS: usize = 256;
 
 /// The coordinates of a point: its standardized numbers, and then its levels.
 #[derive(Debug, Clone, Copy)]
@@ -24,10 +32,11 @@ impl Space {
     }
 }
 
-/// The column and the scale behind each coordinate.
+/// The column and the scale behind each coordinate, before the rotation.
 #[derive(Debug, Clone)]
 pub(super) struct Metric {
     axes: Vec<(usize, Scale)>,
+    rotation: Rotation,
     pub(super) space: Space,
 }
 
@@ -38,10 +47,19 @@ impl Metric {
         let mut axes: Vec<_> = numeric.map(|(j, column)| (j, standardize(data, column))).collect();
         axes.retain(|(_, scale)| scale.inverse > 0.0);
         let numbers = axes.len();
+        let mut rotation = Rotation::default();
+        if numbers >= MANY_NUMBERS && data.rows() >= MANY_ROWS {
+            let rows: Vec<usize> = data.sample().present_rows().collect();
+            let point = |row: usize| {
+                let value = |column: usize| data.features().columns()[column].values()[row];
+                axes.iter().map(|&(column, scale)| scale.apply(value(column))).collect()
+            };
+            rotation = Rotation::new(thin(&rows, ROTATION_ROWS).into_iter().map(point).collect());
+        }
         // Codes are spread out so that any two differ by more than the cap on their distance.
         let apart = Scale { centre: 0.0, inverse: MISMATCH };
         axes.extend(columns().filter_map(|(j, column)| column.levels().map(|_| (j, apart))));
-        Self { space: Space { numbers, width: axes.len().max(1) }, axes }
+        Self { space: Space { numbers, width: axes.len().max(1) }, axes, rotation }
     }
 
     /// One point after another.
@@ -56,6 +74,7 @@ impl Metric {
                     point[axis] = scale.apply(value) + 0.0;
                 }
             }
+            self.rotation.apply(block, width);
         }
         points
     }

@@ -9,6 +9,7 @@ mod learner;
 mod metric;
 mod model;
 mod nearest;
+mod rotation;
 mod search;
 mod shared;
 mod tree;

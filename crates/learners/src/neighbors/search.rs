@@ -188,7 +188,12 @@ impl WithSimd for Scan<'_, '_> {
                 let query = |index: usize| &tile[index.min(tile.len() - 1)];
                 let points = std::array::from_fn(|index| query(index).0);
                 let radii = std::array::from_fn(|index| query(index).1.radius());
-                if distances::to_leaf::<S, TILE, 2>(simd, tree, leaf, points, radii, &mut squared) {
+                let is_any_near = if S::REGISTER_COUNT >= 32 {
+                    distances::to_leaf::<S, TILE, 4>(simd, tree, leaf, points, radii, &mut squared)
+                } else {
+                    distances::to_leaf::<S, TILE, 2>(simd, tree, leaf, points, radii, &mut squared)
+                };
+                if is_any_near {
                     for ((_, nearest), squared) in tile.iter_mut().zip(&squared) {
                         nearest.offer_leaf(leaf, tree.sites, squared);
                     }

@@ -7,13 +7,18 @@ use super::metric::Space;
 /// The sites of every leaf but the last.
 pub(super) const LEAF: usize = 32;
 
+/// One coordinate of a leaf's sites, aligned so that no vector straddles two cache lines.
+#[derive(Debug, Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Lanes(pub(super) [f64; LEAF]);
+
 /// Site i is in leaf i / [`LEAF`]. A node is a range of leaves, and splits at its [`middle`].
 #[derive(Debug)]
 pub(super) struct Tree {
     pub(super) space: Space,
     pub(super) sites: usize,
-    /// For each leaf and axis, the coordinates of the leaf's sites.
-    coordinates: Vec<[f64; LEAF]>,
+    /// For one leaf after another, each axis.
+    coordinates: Vec<Lanes>,
     /// Entry i separates leaf i from leaf i + 1.
     splits: Vec<Split>,
 }
@@ -46,11 +51,11 @@ impl Tree {
         let mut splits = vec![Split::default(); leaves - 1];
         Builder { space, points }.divide(&mut keyed, &mut splits);
 
-        let mut coordinates = vec![[f64::INFINITY; LEAF]; leaves * space.width];
+        let mut coordinates = vec![Lanes([f64::INFINITY; LEAF]); leaves * space.width];
         for (leaf, members) in coordinates.chunks_mut(space.width).zip(keyed.chunks(LEAF)) {
             for (lane, &(_, row)) in members.iter().enumerate() {
                 let point = &points[row as usize * space.width..];
-                leaf.iter_mut().zip(point).for_each(|(axis, &value)| axis[lane] = value);
+                leaf.iter_mut().zip(point).for_each(|(axis, &value)| axis.0[lane] = value);
             }
         }
         let tree = Self { space, sites: rows.len(), coordinates, splits };
@@ -62,7 +67,7 @@ impl Tree {
     }
 
     #[inline]
-    pub(super) fn leaf(&self, leaf: usize) -> &[[f64; LEAF]] {
+    pub(super) fn leaf(&self, leaf: usize) -> &[Lanes] {
         &self.coordinates[leaf * self.space.width..][..self.space.width]
     }
 

@@ -4,6 +4,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 
 use super::inputs::Inputs;
+use crate::vector::add;
 
 /// The sizes of a network. Its parameters are one vector: each input's weights into the hidden
 /// units, then each output's weights from them, then each output's bias.
@@ -53,11 +54,6 @@ fn multiply(into: &mut [f64], left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
     matmul(into, Accum::Replace, left, right, 1.0, Par::Seq);
 }
 
-#[inline(always)]
-fn add(sums: &mut [f64], terms: &[f64]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
-}
-
 impl Pass {
     pub(super) fn new(shape: Shape) -> Self {
         Self { shape, activations: Vec::new(), slopes: Vec::new(), errors: Vec::new() }
@@ -74,7 +70,7 @@ impl Pass {
         let active = inputs.active.chunks(factors.max(1));
         for (sums, active) in self.activations.chunks_mut(hidden).zip(active) {
             for &input in active {
-                add(sums, &parameters[hidden * input as usize..]);
+                add(sums, 1.0, &parameters[hidden * input as usize..]);
             }
         }
         // z / √(1 + z²) has the shape of tanh, and unlike it runs in vector lanes.
@@ -120,7 +116,7 @@ impl Pass {
         for (errors, active) in self.errors.chunks(hidden).zip(inputs.active.chunks(factors.max(1)))
         {
             for &input in active {
-                add(&mut first_layer[hidden * input as usize..], errors);
+                add(&mut first_layer[hidden * input as usize..], 1.0, errors);
             }
         }
     }

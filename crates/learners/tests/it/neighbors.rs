@@ -85,6 +85,21 @@ fn the_search_is_exact_in_few_and_many_dimensions() {
 }
 
 #[test]
+fn correlated_features_keep_their_distances_and_ties() {
+    for is_coarse in [false, true] {
+        let few =
+            Recipe { rows: 2_000, numbers: 6, factors: 1, is_coarse, ..Recipe::default() }.make();
+        let mut columns = few.features().columns().to_vec();
+        for (a, b) in (1..=6).flat_map(|a| (1..=a).map(move |b| (a, b))) {
+            let sums = columns[a].values().iter().zip(columns[b].values()).map(|(a, b)| a + b);
+            columns.push(numbers(sums));
+        }
+        let data = dataset(columns, few.target().clone());
+        members_equal_the_definition(&data, &draw(Scheme::Bootstrap, 2, 2_000), 9);
+    }
+}
+
+#[test]
 fn a_member_finds_neighbors_beyond_the_shared_lists() {
     let target = || numbers((0..3_000).map(|row| f64::from(row).sin()));
     let line = dataset(vec![numbers((0..3_000).map(|row| 0.1 * f64::from(row)))], target());
