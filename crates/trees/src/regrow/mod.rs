@@ -9,7 +9,7 @@ mod factor;
 mod trial;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use estimator::{Change, Edit, Error, Reaction, Sample, parallel};
 
@@ -84,8 +84,8 @@ impl<'a> Descent<'a> {
             // With its largest branch last, a node waits only for branches that hold half its edits
             // or fewer. So few nodes are kept at once, however deep the tree.
             branches.sort_by_key(|(_, batch)| std::cmp::Reverse(batch.len()));
-            let node = Arc::new(node);
-            pending.extend(branches.into_iter().map(|branch| (Arc::clone(&node), branch)));
+            let node = Rc::new(node);
+            pending.extend(branches.into_iter().map(|branch| (Rc::clone(&node), branch)));
             next = pending
                 .pop()
                 .map(|(node, ((split, side), batch))| (node.child(&split, side), batch));
