@@ -61,6 +61,11 @@ impl<M: Model> BaggedModel<M> {
         Self { members }
     }
 
+    /// The mean over members of `values`, such as their coefficients.
+    pub fn average(&self, values: impl Fn(&M) -> Vec<f64>) -> Vec<f64> {
+        mean_of(&self.members.iter().map(|member| values(member).into()).collect::<Vec<_>>())
+    }
+
     /// The members, in the order of their resamples.
     pub fn members(&self) -> &[M] {
         &self.members

@@ -52,7 +52,10 @@ impl Moments {
         let own_count = (about_line - about_curve - bends * scatter_each).max(0.0);
         // The other rows act in proportion to w. Balance cancels the part that goes with the mean of
         // w, as far as it is linear in their counts.
-        let cancelled = (1.0 - count_spread / w2) * (1.0 - self.nonlinear_share());
+        // Counts that vary less than the bootstrap's stay nearer to that line.
+        let unevenness = count_spread / w2;
+        let nonlinear = self.nonlinear_share() * (2.0 * unevenness).min(1.0);
+        let cancelled = (1.0 - unevenness) * (1.0 - nonlinear);
         let other_rows = scatter_each * present * (1.0 - cancelled);
         Some(own_count + other_rows + slope * slope * total_variance)
     }

@@ -123,6 +123,30 @@ impl Influence {
         }
     }
 
+    /// Up to `count` entries that matter most, by falling leverage: half of them have the most
+    /// leverage, and the others move their own fitted value furthest.
+    pub fn most_influential(&self, count: usize) -> Vec<usize> {
+        let leverage = |entry: usize| self.leverage.get(entry).copied().flatten().unwrap_or(0.0);
+        let pull = |entry: usize| {
+            let left_out = self.leave_one_out.get(entry).copied().flatten();
+            left_out.map_or(0.0, |left_out| (self.fitted[entry] - left_out).abs())
+        };
+        // Leverages that are equal but for rounding leave the choice to the pull.
+        let by_leverage = |a: &usize, b: &usize| {
+            let coarse = |entry: &usize| leverage(*entry) as f32;
+            coarse(b).total_cmp(&coarse(a)).then_with(|| pull(*b).total_cmp(&pull(*a))).then(a.cmp(b))
+        };
+        let mut entries: Vec<usize> = (0..self.fitted.len()).collect();
+        if count < entries.len() {
+            let half = count.div_ceil(2);
+            entries.select_nth_unstable_by(half, by_leverage);
+            entries[half..].select_nth_unstable_by(count - half, |a, b| pull(*b).total_cmp(&pull(*a)).then(a.cmp(b)));
+            entries.truncate(count);
+        }
+        entries.sort_unstable_by(by_leverage);
+        entries
+    }
+
     /// What bagging does to the leverages as a whole. `None` if no row has both.
     pub fn equalization(&self) -> Option<Equalization> {
         let both = self.leverage.iter().zip(&self.bagged_leverage);

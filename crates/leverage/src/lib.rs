@@ -20,9 +20,10 @@
 //! | Plain and bagged leverage, for a smoother or any learner | [`Influence`] |
 //! | Appendix B's leverage of one learner | [`generalized_leverage`] |
 //! | Cook's distance, studentized residuals, DFFITS and DFBETAS | [`Deletion`], [`dfbetas`] |
-//! | Good and bad rows, with clusters unmasked | [`Verdicts`] |
+//! | Good and bad rows, with clusters unmasked | [`Verdicts`], [`Correction`] |
 //! | What each row costs on held-out data | [`error_change`], [`linear_error_change`] |
 
+mod correction;
 mod deletion;
 mod error_change;
 mod generalized;
@@ -31,6 +32,7 @@ mod left_out;
 mod spread;
 mod verdicts;
 
+pub use correction::Correction;
 pub use deletion::{Deletion, dfbetas};
 pub use error_change::{error_change, linear_error_change};
 pub use estimator::{self, Dataset, Error};

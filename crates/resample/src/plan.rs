@@ -53,6 +53,39 @@ impl Plan<'_> {
     /// wrong length or a group spans two strata; or the matrix is past the limits or too large
     /// for memory.
     pub fn draw(&self, rows: usize) -> Result<Resamples, Error> {
+        let (design, units) = self.lay_out(rows)?;
+        let mut cells = match self.scheme {
+            Scheme::Balanced => kernels::balanced_bootstrap(&design),
+            Scheme::Bootstrap => kernels::bootstrap(&design),
+            Scheme::Subsample | Scheme::Half => kernels::subsample(&design),
+            Scheme::BalancedSubsample => kernels::balanced_subsample(&design),
+            Scheme::Bayesian => kernels::bayesian(&design),
+            Scheme::LeaveOneOut => kernels::leave_one_out(&design),
+            Scheme::KFold => kernels::k_fold(&design),
+        }?;
+        if let Some(positions) = &units.positions {
+            cells.expand(positions, units.count());
+        }
+        Ok(Resamples {
+            shape: design.shape,
+            cells,
+            scheme: Some(self.scheme),
+            balance: self.balance(&design),
+            groups: units.groups,
+            strata: units.strata,
+        })
+    }
+
+    /// Checks the plan for `rows` rows without drawing it.
+    ///
+    /// # Errors
+    ///
+    /// As [`draw`](Self::draw), but for a lack of memory.
+    pub fn check(&self, rows: usize) -> Result<(), Error> {
+        self.lay_out(rows).map(drop)
+    }
+
+    fn lay_out(&self, rows: usize) -> Result<(Design, Units), Error> {
         let fraction = self.checked_fraction()?;
         Shape { rows, bags: 1 }.check(1.0)?;
         // Strata change nothing in leave-one-out, and must not reorder its resamples.
@@ -68,26 +101,7 @@ impl Plan<'_> {
             // Callers seed members by `seed.child(bag)`, so the counts take a far-off child.
             seed: self.seed.child(u64::MAX - self.scheme as u64),
         };
-        let mut cells = match self.scheme {
-            Scheme::Balanced => kernels::balanced_bootstrap(&design),
-            Scheme::Bootstrap => kernels::bootstrap(&design),
-            Scheme::Subsample | Scheme::Half => kernels::subsample(&design),
-            Scheme::BalancedSubsample => kernels::balanced_subsample(&design),
-            Scheme::Bayesian => kernels::bayesian(&design),
-            Scheme::LeaveOneOut => kernels::leave_one_out(&design),
-            Scheme::KFold => kernels::k_fold(&design),
-        }?;
-        if let Some(positions) = &units.positions {
-            cells.expand(positions, units.count());
-        }
-        Ok(Resamples {
-            shape,
-            cells,
-            scheme: Some(self.scheme),
-            balance: self.balance(&design),
-            groups: units.groups,
-            strata: units.strata,
-        })
+        Ok((design, units))
     }
 
     fn checked_fraction(&self) -> Result<f64, Error> {

@@ -26,14 +26,14 @@ impl Verdicts {
     /// Judges each row of a least-squares fit, unmasking clusters by least trimmed squares.
     ///
     /// About 5% of clean Gaussian data sets have a row called bad. In a small sample the cut is
-    /// simulated on the fit's own design, which takes up to a few tenths of a second.
+    /// simulated on the fit's own design, which takes up to a few tenths of a second. A penalty is
+    /// ignored, since rows are judged against the model and not against its shrinkage.
     ///
     /// # Errors
-    /// If `fit` has a penalty.
+    /// If a refit overflows.
     pub fn of_least_squares(fit: &LinearFit<'_>, seed: Seed) -> Result<Self, Error> {
         if fit.is_penalized() {
-            let needs = "least squares with no penalty".to_owned();
-            return Err(Error::Unsuitable { method: "least trimmed squares", needs });
+            return Self::of_least_squares(&fit.without_penalty()?, seed);
         }
         let sample = fit.sample();
         let problem = Problem::new(fit)?;

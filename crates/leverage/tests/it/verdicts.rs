@@ -88,7 +88,7 @@ fn rare_levels_are_not_accused() {
 #[test]
 fn weights_say_how_large_a_residual_may_be() {
     let x = normals(Seed(5), 90);
-    let deviation = |row: usize| if row % 3 == 0 { 100.0 } else { 1.0 };
+    let deviation = |row: usize| if row.is_multiple_of(3) { 100.0 } else { 1.0 };
     let mut y: Vec<f64> = normals(Seed(6), 90)
         .iter()
         .enumerate()
@@ -112,7 +112,8 @@ fn rows_off_an_exact_fit_are_bad_and_no_others() {
 fn a_poor_model_is_not_a_list_of_errors() {
     let (x, z) = (normals(Seed(8), 3_000), normals(Seed(9), 3_000));
     let x1 = || Some("x1".to_owned());
-    let cases: [(fn(f64, f64) -> f64, Misfit); 5] = [
+    type Law = fn(f64, f64) -> f64;
+    let cases: [(Law, Misfit); 5] = [
         (|x, z| x + z * z, Misfit::SkewedNoise),
         (|x, z| x + z * (0.5 * x).exp(), Misfit::UnequalNoise(x1())),
         (|x, z| x * x + 0.3 * z, Misfit::Curvature(x1())),

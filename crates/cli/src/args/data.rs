@@ -1,0 +1,86 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use table::{ReadOptions, Roles};
+
+#[derive(Debug, Args)]
+pub(crate) struct DataArgs {
+    /// Delimited text or .xlsx; - is standard input
+    #[arg(help_heading = None)]
+    pub(crate) file: PathBuf,
+
+    /// The column to predict; a categorical one means classification
+    #[arg(long, value_name = "COL")]
+    target: String,
+
+    /// The columns to predict from [default: every column that has no other role]
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    features: Vec<String>,
+
+    /// Columns to ignore
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    drop: Vec<String>,
+
+    /// Row labels [default: an unnamed first column, or text that names the rows]
+    #[arg(long, value_name = "COL")]
+    id: Option<String>,
+
+    /// Columns of numbers to treat as levels
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    categorical: Vec<String>,
+
+    /// Precision weights, as in R's lm; a weight of 0 drops the row
+    #[arg(long, value_name = "COL")]
+    weights: Option<String>,
+
+    /// Resample and cross-validate whole groups
+    #[arg(long, value_name = "COL")]
+    groups: Option<String>,
+
+    /// What separates cells: one character, or tab or space [default: detected]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<char>,
+
+    /// The decimal mark, . or , where every number could be read either way
+    #[arg(long, value_name = "CHAR")]
+    decimal: Option<char>,
+
+    /// The text encoding, such as latin1 [default: detected]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+
+    /// A worksheet's name, or its number from 1
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+}
+
+impl DataArgs {
+    pub(crate) fn read_options(&self) -> ReadOptions {
+        ReadOptions {
+            delimiter: self.delimiter,
+            decimal: self.decimal,
+            encoding: self.encoding.clone(),
+            sheet: self.sheet.clone(),
+        }
+    }
+
+    pub(crate) fn roles(&self) -> Roles {
+        Roles {
+            target: self.target.clone(),
+            features: self.features.clone(),
+            drop: self.drop.clone(),
+            id: self.id.clone(),
+            categorical: self.categorical.clone(),
+            weights: self.weights.clone(),
+            groups: self.groups.clone(),
+        }
+    }
+}
+
+fn delimiter(text: &str) -> Result<char, &'static str> {
+    match text {
+        "tab" | r"\t" => Ok('\t'),
+        "space" => Ok(' '),
+        _ => text.parse().map_err(|_| "give one character, or tab or space"),
+    }
+}
