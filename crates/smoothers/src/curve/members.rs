@@ -5,7 +5,7 @@ use std::ops::Range;
 use ensemble::Tally;
 use estimator::{Column, Error, Resamples, Sample, parallel};
 
-use super::all_finite;
+use super::{Points, all_finite};
 use crate::smoother::BaggedSmooth;
 
 /// A wave of members holds this many bytes a row, or [`SMALL_WAVE_BYTES`] in all if that is more.
@@ -74,6 +74,22 @@ pub(crate) fn for_each_wave(
         visit(parallel::try_map(members, rows, |index| sort(first + index))?);
     }
     Ok(())
+}
+
+/// Applies `fit` to each member's own points, with its ties pooled.
+pub(crate) fn fit_pooled<M: Send>(
+    sample: Sample<'_>,
+    feature: &Column,
+    resamples: &Resamples,
+    points: &Points,
+    fit: impl Fn(Points) -> Result<M, Error> + Sync,
+) -> Result<Vec<M>, Error> {
+    let fit = |member: Member| fit(points.pooled(|index| member.count(index)));
+    let mut models = Vec::new();
+    for_each_wave(sample, feature, resamples, |wave| {
+        models.extend(parallel::map(wave, 50 * points.len(), fit));
+    })?;
+    models.into_iter().collect()
 }
 
 /// A run of points, and what the members have said of them so far.

@@ -8,7 +8,7 @@ pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use members::{Block, Member, bag_in_waves, for_each_wave};
+pub(crate) use members::{Block, Member, bag_in_waves, fit_pooled, for_each_wave};
 pub(crate) use points::{Points, all_finite, new_x};
 pub(crate) use profile::Profile;
 

@@ -1,5 +1,7 @@
 //! A sample of one feature, in increasing order of it.
 
+use std::ops::Range;
+
 use estimator::{Column, Error, Features, Sample};
 
 use crate::smoother::Smooth;
@@ -39,6 +41,17 @@ impl Points {
 
     pub(crate) fn len(&self) -> usize {
         self.x.len()
+    }
+
+    /// The number of distinct x.
+    pub(crate) fn distinct(&self) -> usize {
+        self.x.chunk_by(|a, b| a == b).count()
+    }
+
+    /// Consecutive runs of `size` points. The last may be shorter.
+    pub(crate) fn runs(&self, size: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        let len = self.len();
+        (0..len).step_by(size).map(move |first| first..len.min(first + size))
     }
 
     /// One point for each distinct x that weighs something: its total weight and mean response.

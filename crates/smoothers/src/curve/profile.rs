@@ -70,18 +70,15 @@ impl Profile {
     ///
     /// A copy predicts its original perfectly, which would reward interpolation. So a knot that is
     /// repeated k times spends k times its leverage. Near interpolation the score is decided by the
-    /// closest few rows and often dips by chance, so only a line may spend over half the rows.
+    /// closest few rows and often dips by chance, so spending more than half the rows costs extra.
     pub(crate) fn score(&self, fit: impl Iterator<Item = (f64, f64)>) -> f64 {
-        let (mut squares, mut spent, mut degrees_of_freedom) = (self.pure_error, 0.0, 0.0);
+        let (mut squares, mut spent) = (self.pure_error, 0.0);
         for (knot, (fitted, leverage)) in fit.enumerate() {
             squares += self.knots.weight[knot] * (self.knots.y[knot] - fitted).powi(2);
             spent += f64::from(self.copies[knot]) * leverage;
-            degrees_of_freedom += leverage;
         }
-        if spent / self.rows > 0.5 && degrees_of_freedom > 2.5 {
-            return f64::INFINITY;
-        }
-        gcv(squares, spent, self.rows)
+        let surcharge = (self.rows / 2.0 / (self.rows - spent)).max(1.0).powi(2);
+        surcharge * gcv(squares, spent, self.rows)
     }
 }
 

@@ -169,7 +169,7 @@ fn the_default_ignores_copies<S: Smoother>(new: New<S>) {
 fn the_default_uses_replicates<S: Smoother>(new: New<S>) {
     // Five doses, whose rates of response zigzag by far more than chance allows.
     let x: Vec<f64> = (0..1005).map(|row| f64::from(row % 5)).collect();
-    let responds = |row: u32| (row / 5 % 10 == 0) == (row % 5).is_multiple_of(2);
+    let responds = |row: u32| (row / 5).is_multiple_of(10) == (row % 5).is_multiple_of(2);
     let data = dataset(&x, &(0..1005).map(|row| f64::from(responds(row))).collect::<Vec<_>>());
     let fitted = predict(&new(&data, None).unwrap(), data.sample(), &x[..5]);
     assert_close(&fitted, &[0.1, 0.9, 0.1, 0.9, 0.1], 0.03);

@@ -18,18 +18,14 @@ pub(super) const BLOCK_POINTS: usize = 128;
 /// With no more points than this in reach, a sum costs little more than looking up a patch.
 const FEW_POINTS: usize = 512;
 
-pub(super) fn runs(points: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..points).step_by(BLOCK_POINTS).map(move |first| first..points.min(first + BLOCK_POINTS))
-}
-
-/// What the members say of one of the [`runs`]: a value for each point, one member after another.
+/// What the members say of a run of points: a value for each point, one member after another.
 pub(super) struct Fits {
     pub(super) counts: Vec<f64>,
     pub(super) fitted: Vec<f64>,
     pub(super) leverage: Vec<f64>,
 }
 
-/// Hands `store` the fits of each of the [`runs`], with that run's entry of `blocks`.
+/// Hands `store` the fits of each run of [`BLOCK_POINTS`], with that run's entry of `blocks`.
 pub(super) fn evaluate<B: Send>(
     cells: &Cells,
     members: &[Member],
@@ -37,7 +33,7 @@ pub(super) fn evaluate<B: Send>(
     store: impl Fn(&mut B, Fits) + Sync,
 ) {
     let atlases = vec![Atlas::default(); members.len()];
-    let mut blocks = runs(cells.points.len()).zip(blocks);
+    let mut blocks = cells.points.runs(BLOCK_POINTS).zip(blocks);
     for stripe in stripes(cells, BLOCK_POINTS) {
         let transform = Transform::new(cells, members, &stripe);
         let is_large = |&cell: &usize| cells.cells[cell].points.len() >= BLOCK_POINTS / 4;

@@ -1,12 +1,12 @@
 //! The kernel smoothers as learners and smoothers.
 
-use estimator::{Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed, parallel};
+use estimator::{Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed};
 
 use super::cells::Cells;
-use super::evaluation::{BLOCK_POINTS, evaluate, runs};
+use super::evaluation::{BLOCK_POINTS, evaluate};
 use super::model::{KernelModel, Layout};
 use super::window::Window;
-use crate::curve::{Member, Points, Profile, bag_in_waves, for_each_wave};
+use crate::curve::{Member, Points, Profile, bag_in_waves, fit_pooled, for_each_wave};
 use crate::reaction;
 use crate::smoother::{BaggedSmooth, Smooth, Smoother};
 use crate::tuning::minimize_on_log_scale;
@@ -127,14 +127,9 @@ impl Learner for Kernel {
         let (feature, bags) = (Points::feature(sample, METHOD)?, resamples.bags());
         let points = points(sample, |row| sample.weight(row))?;
         // With heavy ties, a member's own pooled points take less room than its counts.
-        if points.x.chunk_by(|a, b| a == b).count() * 3 * size_of::<f64>() <= points.len() {
-            let fit = |member: Member| self.fit_knots(points.pooled(|i| member.count(i)), bags);
-            let cost = 5 * points.len();
-            let mut fits = Vec::new();
-            for_each_wave(sample, feature, resamples, |wave| {
-                fits.extend(parallel::map(wave, cost, fit));
-            })?;
-            return fits.into_iter().collect();
+        if points.distinct() * 3 * size_of::<f64>() <= points.len() {
+            let fit = |knots| self.fit_knots(knots, bags);
+            return fit_pooled(sample, feature, resamples, &points, fit);
         }
         let (layout, mut models) = (Layout::new(points, self.window, bags), Vec::new());
         for_each_wave(sample, feature, resamples, |wave| models.extend(layout.fit(wave)))?;
@@ -155,10 +150,16 @@ impl Smoother for Kernel {
     fn bagged(&self, sample: Sample<'_>, resamples: &Resamples) -> Result<BaggedSmooth, Error> {
         let feature = Points::feature(sample, METHOD)?;
         let cells = Cells::new(points(sample, |row| sample.weight(row))?, self.window);
-        bag_in_waves(sample, feature, resamples, runs(sample.rows()), |members, blocks| {
-            evaluate(&cells, members, blocks, |block, fits| {
-                block.tally.add(&fits.counts, &fits.fitted, &fits.leverage);
-            });
-        })
+        bag_in_waves(
+            sample,
+            feature,
+            resamples,
+            cells.points.runs(BLOCK_POINTS),
+            |members, blocks| {
+                evaluate(&cells, members, blocks, |block, fits| {
+                    block.tally.add(&fits.counts, &fits.fitted, &fits.leverage);
+                });
+            },
+        )
     }
 }

@@ -12,7 +12,7 @@ use crate::curve::{Block, Member, Points, vectorized};
 
 /// Two or more vectors on any processor, so that one's divisions overlap another's.
 const LANES: usize = 16;
-const BLOCK_POINTS: usize = 256;
+pub(super) const BLOCK_POINTS: usize = 256;
 /// Nanoseconds for one sweep to pass one point in every lane, roughly.
 const SWEEP_COST: usize = 30;
 
@@ -58,18 +58,9 @@ pub(super) struct Sweeps<'a> {
 }
 
 impl Sweeps<'_> {
-    pub(super) fn runs(self) -> impl DoubleEndedIterator<Item = Range<usize>> + ExactSizeIterator {
-        let len = self.points.len();
-        (0..len).step_by(BLOCK_POINTS).map(move |first| first..len.min(first + BLOCK_POINTS))
-    }
-
-    /// Adds `members` to the tally of each of the [`runs`](Self::runs).
+    /// Adds `members` to the tally of each run of [`BLOCK_POINTS`].
     pub(super) fn tally(self, members: &[Member], blocks: &mut [Block]) {
-        let both_ways = |batch| [(batch, Direction::Forward), (batch, Direction::Backward)];
-        let sweeps = members.chunks(LANES).flat_map(both_ways).collect();
-        let cost = SWEEP_COST * self.points.len().saturating_sub(BLOCK_POINTS);
-        let entries = parallel::map(sweeps, cost, |(batch, way)| self.entry_states(batch, way));
-
+        let entries = self.both_ways(members, BLOCK_POINTS);
         let cost = 4 * SWEEP_COST * BLOCK_POINTS * members.len().div_ceil(LANES);
         parallel::map(blocks.iter_mut().enumerate().collect(), cost, |(index, block)| {
             let mut work = Workspace::new(block.points.len());
@@ -81,13 +72,31 @@ impl Sweeps<'_> {
         });
     }
 
-    /// The state in which a sweep reaches each block.
-    fn entry_states(self, batch: &[Member], direction: Direction) -> Vec<States> {
-        let mut runs: Vec<_> = self.runs().collect();
+    /// For each member, the states in which the two sweeps reach each run of `size` points.
+    pub(super) fn checkpoints(self, members: &[Member], size: usize) -> Vec<Vec<[State; 2]>> {
+        let entries = self.both_ways(members, size);
+        let of_member = |member: usize| {
+            let (both, lane) = (&entries[2 * (member / LANES)..], member % LANES);
+            both[0].iter().zip(&both[1]).map(|(a, b)| [a.get(lane), b.get(lane)]).collect()
+        };
+        (0..members.len()).map(of_member).collect()
+    }
+
+    /// The [`entry_states`](Self::entry_states) of each batch of members, forward and then backward.
+    fn both_ways(self, members: &[Member], size: usize) -> Vec<Vec<States>> {
+        let both_ways = |batch| [(batch, Direction::Forward), (batch, Direction::Backward)];
+        let sweeps = members.chunks(LANES).flat_map(both_ways).collect();
+        let cost = SWEEP_COST * self.points.len().saturating_sub(size);
+        parallel::map(sweeps, cost, |(batch, way)| self.entry_states(batch, way, size))
+    }
+
+    /// The state in which a sweep reaches each run of `size` points.
+    fn entry_states(self, batch: &[Member], direction: Direction, size: usize) -> Vec<States> {
+        let mut runs: Vec<_> = self.points.runs(size).collect();
         if direction == Direction::Backward {
             runs.reverse();
         }
-        let mut counts = vec![[0.0; LANES]; BLOCK_POINTS];
+        let mut counts = vec![[0.0; LANES]; size];
         let mut states = States::default();
         let mut entries = vec![states];
         for run in &runs[..runs.len() - 1] {

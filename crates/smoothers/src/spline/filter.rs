@@ -18,7 +18,13 @@ impl Stiffness {
     /// after the last.
     #[inline(always)]
     pub(super) fn step(self, x: &[f64], index: usize) -> Step {
-        let length = (x[index.min(x.len() - 1)] - x[index.saturating_sub(1)]) / self.x_unit;
+        self.step_of(x[index.min(x.len() - 1)] - x[index.saturating_sub(1)])
+    }
+
+    /// A step of this length, in the units of the data.
+    #[inline(always)]
+    pub(super) fn step_of(self, length: f64) -> Step {
+        let length = length / self.x_unit;
         Step { half: length / 2.0, give: self.flexibility * length, spread: length * length / 12.0 }
     }
 

@@ -1,11 +1,13 @@
 //! The spline as a learner and a smoother.
 
-use estimator::{Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed};
+use std::sync::Arc;
 
-use super::bagged::Sweeps;
+use estimator::{Column, Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed};
+
+use super::bagged::{BLOCK_POINTS, Sweeps};
 use super::filter::Stiffness;
 use super::model::SplineModel;
-use crate::curve::{Points, Profile, bag_in_waves};
+use crate::curve::{Points, Profile, bag_in_waves, fit_pooled, for_each_wave};
 use crate::reaction;
 use crate::smoother::{BaggedSmooth, Smooth, Smoother};
 use crate::tuning::minimize_on_log_scale;
@@ -15,6 +17,8 @@ const METHOD: &str = "a spline";
 const WIDEST_RANGE: f64 = 1e50;
 /// The 1/λ that stands for λ = 0. It interpolates to rounding error.
 const INTERPOLATING: f64 = 1e80;
+/// About 45 MB of them, as a member lacks a third.
+const MOST_KNOTS_IN_A_BAG: usize = 3_000_000;
 
 /// The natural cubic smoothing spline: the f that minimizes Σ wᵢ (yᵢ - f(xᵢ))² + λ ∫ f″².
 ///
@@ -86,6 +90,12 @@ impl Spline {
         let feature = Points::feature(sample, METHOD)?;
         Ok(Points::new(sample, feature, |row| sample.loss_weight(row) / self.weight_unit))
     }
+
+    /// The rows with their weights alone, for members that bring their own counts.
+    fn uncounted_points<'a>(&self, sample: Sample<'a>) -> Result<(&'a Column, Points), Error> {
+        let feature = Points::feature(sample, METHOD)?;
+        Ok((feature, Points::new(sample, feature, |row| sample.weight(row) / self.weight_unit)))
+    }
 }
 
 /// The search runs from near interpolation to a straight line.
@@ -102,11 +112,27 @@ impl Learner for Spline {
     type Model = SplineModel;
 
     fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<SplineModel, Error> {
-        let knots = self.points(sample)?.pooled(|_| 1.0);
-        if knots.x.is_empty() {
-            return Err(Error::NoRows);
+        SplineModel::from_knots(self.points(sample)?.pooled(|_| 1.0), self.stiffness)
+    }
+
+    fn fit_members(
+        &self,
+        sample: Sample<'_>,
+        resamples: &Resamples,
+        _: Seed,
+    ) -> Result<Vec<SplineModel>, Error> {
+        let (feature, points) = self.uncounted_points(sample)?;
+        // Knots predict faster, so they are used unless they are many and ties do not thin them.
+        let (knots, rows) = (points.distinct(), points.len());
+        if knots * resamples.bags() <= MOST_KNOTS_IN_A_BAG || 7 * knots <= rows {
+            let fit = |knots| SplineModel::from_knots(knots, self.stiffness);
+            return fit_pooled(sample, feature, resamples, &points, fit);
         }
-        Ok(SplineModel::new(knots, self.stiffness))
+        let (points, mut models) = (Arc::new(points), Vec::new());
+        for_each_wave(sample, feature, resamples, |wave| {
+            models.extend(SplineModel::from_counts(&points, self.stiffness, wave));
+        })?;
+        Ok(models)
     }
 
     fn react(&self, sample: Sample<'_>, edits: &[Edit], _: Seed) -> Result<Vec<Reaction>, Error> {
@@ -123,10 +149,9 @@ impl Smoother for Spline {
     }
 
     fn bagged(&self, sample: Sample<'_>, resamples: &Resamples) -> Result<BaggedSmooth, Error> {
-        let feature = Points::feature(sample, METHOD)?;
-        let points = Points::new(sample, feature, |row| sample.weight(row) / self.weight_unit);
+        let (feature, points) = self.uncounted_points(sample)?;
         let sweeps = Sweeps { points: &points, stiffness: self.stiffness };
-        bag_in_waves(sample, feature, resamples, sweeps.runs(), |members, blocks| {
+        bag_in_waves(sample, feature, resamples, points.runs(BLOCK_POINTS), |members, blocks| {
             sweeps.tally(members, blocks);
         })
     }

@@ -1,10 +1,11 @@
+use estimator::{Learner, Seed};
 use faer::Mat;
 use faer::linalg::solvers::Solve;
 
 use crate::curve::testing::{
-    assert_close, dataset, mcycle_column, predict, wave, weighted_mcycle, x_of,
+    assert_close, dataset, mcycle_column, predict, values, wave, weighted_mcycle, x_of,
 };
-use crate::{Dataset, Error, Linear, Smooth, Smoother, Spline};
+use crate::{Dataset, Error, Linear, Plan, Smooth, Smoother, Spline};
 
 fn smooth(data: &Dataset, lambda: Option<f64>) -> Smooth {
     Spline::new(data, lambda).unwrap().smooth(data.sample()).unwrap()
@@ -81,6 +82,31 @@ fn near_ties_act_as_ties() {
     let (found, expected) = (smooth(&near.unwrap(), Some(3.0)), smooth(&tied, Some(3.0)));
     assert_close(&found.fitted, &expected.fitted, 1e-11);
     assert_close(&found.leverage, &expected.leverage, 1e-11);
+}
+
+#[test]
+fn the_compact_members_of_a_large_bag_equal_refits() {
+    for rows in [4096, 4101] {
+        let data = wave(rows, 4, |u| (20_000.0 * u).floor() / 100.0);
+        let resamples = Plan { bags: 900, ..Plan::default() }.draw(rows).unwrap();
+        let spline = Spline::new(&data, Some(0.5)).unwrap();
+        let members = spline.fit_members(data.sample(), &resamples, Seed::default()).unwrap();
+        let between = (-50..2050).map(|step| f64::from(step) * 0.1003);
+        let at: Vec<f64> = between.chain(x_of(&data).iter().copied()).chain([-1e90]).collect();
+        for bag in [0, 21, 899] {
+            assert!(format!("{:?}", members[bag]).contains("Checkpoints"));
+            let counts = data.sample().member_counts(&resamples, bag).unwrap();
+            let expected = predict(&spline, data.sample().with_counts(&counts).unwrap(), &at);
+            assert_close(&values(&members[bag], &at), &expected, 1e-12);
+        }
+    }
+}
+
+#[test]
+fn a_few_exact_rows_may_spend_more_than_half_their_number() {
+    let x: Vec<f64> = (0..12).map(f64::from).collect();
+    let data = dataset(&x, &x.iter().map(|x| (0.8 * x).sin()).collect::<Vec<_>>());
+    assert!(smooth(&data, None).leverage.iter().sum::<f64>() > 6.5);
 }
 
 #[test]
