@@ -26,6 +26,7 @@ pub(crate) fn trim(cell: &str) -> &str {
 }
 
 /// Whether a trimmed cell is missing in any kind of column. "Na" and "Nan" are real words.
+#[inline]
 pub(crate) fn is_missing(cell: &str) -> bool {
     cell.len() <= 4
         && MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))

@@ -3,11 +3,12 @@
 use std::collections::TryReserveError;
 use std::ops::Range;
 
+use crate::cell;
 use crate::decimal::{Forms, Witness};
 use crate::grid::Grid;
 use crate::number::{self, Evidence, Mark};
+use crate::plain::{self, Decimal};
 use crate::texts::Texts;
-use crate::{cell, plain};
 
 #[derive(Debug, Clone)]
 pub(crate) enum Cells {
@@ -23,12 +24,13 @@ impl Cells {
         }
     }
 
-    /// Adds a whole column of a grid.
-    pub(crate) fn extend(&mut self, grid: &Grid, column: usize) {
-        let places = grid.cells(column);
+    /// Fills empty cells with a whole column of a grid.
+    pub(crate) fn fill(&mut self, grid: &Grid, column: usize) {
         match self {
-            Self::Numbers(numbers) => numbers.extend(grid.text, places),
-            Self::Text(texts) => places.for_each(|place| texts.push(cell::trim(&grid.text[place]))),
+            Self::Numbers(numbers) => numbers.fill(grid, column),
+            Self::Text(texts) => {
+                grid.cells(column).for_each(|place| texts.push(cell::trim(&grid.text[place])))
+            }
         }
     }
 
@@ -80,31 +82,27 @@ impl Numbers {
         }
     }
 
-    fn extend(&mut self, text: &str, places: impl ExactSizeIterator<Item = Range<usize>>) {
-        let (mark, offset) = (self.mark.symbol() as u8, self.values.len());
-        let mut values = std::mem::take(&mut self.values);
-        values.resize(offset + places.len(), 0.0);
-        for (index, (value, place)) in values[offset..].iter_mut().zip(places).enumerate() {
-            let rest = &text.as_bytes()[place.start..];
-            let length = place.end - place.start;
-            *value = match rest
-                .first_chunk()
-                .and_then(|window| plain::decimal(window, length, mark))
-            {
-                Some((value, has_mark)) if self.knows(has_mark, rest, length) || value == 0.0 => {
-                    value
-                }
-                _ => self.study(offset + index, cell::trim(&text[place])),
-            };
-        }
-        self.values = values;
+    /// Takes two short passes, because a processor overlaps the cells of a short loop better.
+    fn fill(&mut self, grid: &Grid, column: usize) {
+        let (mark, bytes) = (self.mark.symbol() as u8, grid.text.as_bytes());
+        let read = |place: Range<usize>| {
+            Decimal::read(bytes[place.start..].first_chunk()?, place.end - place.start, mark)
+        };
+        let decimals: Vec<Option<Decimal>> = grid.cells(column).map(read).collect();
+        let value = |(row, decimal): (usize, &Option<Decimal>)| {
+            let value = decimal.filter(|&decimal| self.knows(decimal)).and_then(Decimal::value);
+            value.unwrap_or_else(|| self.study(row, &grid.text[grid.cell(row, column)]))
+        };
+        self.values = decimals.iter().enumerate().map(value).collect();
     }
 
-    /// Whether a plain number with this column's mark, or with none, tells nothing new.
+    /// Whether a number with this column's mark, or with none, tells nothing new.
     #[inline]
-    fn knows(&self, has_mark: bool, text: &[u8], length: usize) -> bool {
-        self.known >= if has_mark { Known::All } else { Known::Integers }
-            || self.known == Known::Ambiguous && number::proves_nothing(&text[..length])
+    fn knows(&self, decimal: Decimal) -> bool {
+        self.known == Known::All
+            || self.known >= Known::Integers && decimal.places == 0
+            || self.known == Known::Ambiguous && decimal.may_be_thousands
+            || decimal.mantissa == 0
     }
 
     fn push(&mut self, text: &str) {
@@ -115,6 +113,7 @@ impl Numbers {
     /// The value of any cell, after noting what it shows about the column.
     #[inline(never)]
     fn study(&mut self, index: usize, text: &str) -> f64 {
+        let text = cell::trim(text);
         if self.known == Known::All
             && self.mark == Mark::Point
             && let Some(value) = plain::parse(text.as_bytes())

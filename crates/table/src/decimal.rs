@@ -111,10 +111,23 @@ impl Convention {
     }
 
     /// The decimal mark of a column, unless it is in doubt and matters.
-    pub(crate) fn settle(&self, forms: &Forms) -> Option<Mark> {
+    ///
+    /// The mark that the column had in training settles a doubt, or raises one about a mere guess.
+    pub(crate) fn settle(&self, forms: &Forms, trained: Option<Mark>) -> Option<Mark> {
         if let Some(mark) = forms.proofs().unanimous().or(self.chosen) {
             return Some(mark);
         }
+        match (self.infer(forms), trained) {
+            (Some(guess), Some(trained))
+                if guess != trained && self.proofs.unanimous().is_none() =>
+            {
+                None
+            }
+            (inferred, _) => inferred.or(trained),
+        }
+    }
+
+    fn infer(&self, forms: &Forms) -> Option<Mark> {
         let has = |mark| forms.showing(Evidence::Ambiguous(mark)).is_some();
         let (points, commas) = (has(Mark::Point), has(Mark::Comma));
         match (self.delimiter, self.proofs.point, self.proofs.comma) {

@@ -64,7 +64,7 @@ impl<'a> Grid<'a> {
     }
 
     #[inline]
-    fn cell(&self, row: usize, column: usize) -> Range<usize> {
+    pub(crate) fn cell(&self, row: usize, column: usize) -> Range<usize> {
         let place = self.whole_cell(row, column);
         if self.has_quotes && self.is_quoted(&place) {
             place.start + 1..place.end - 1
@@ -73,7 +73,7 @@ impl<'a> Grid<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn whole_cell(&self, row: usize, column: usize) -> Range<usize> {
         let index = row * self.width + column;
         let gap = 1 + usize::from(self.has_returns && column + 1 == self.width);

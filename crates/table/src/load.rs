@@ -14,7 +14,7 @@ use crate::{Error, Table};
 pub(crate) enum Want {
     /// Numbers, if it has no word; otherwise text.
     Either,
-    /// Numbers, with a decimal mark to fall back on if the file leaves it open.
+    /// Numbers, with the decimal mark of a training file in the same dialect, if there is one.
     Numbers(Option<Mark>),
     Text,
 }
@@ -72,8 +72,8 @@ fn review(
         (Some(word), _) => return Err(Error::NotANumber(word.cell(name))),
         (None, _) => numbers.forms.check(name)?,
     }
-    let fallback = if let Want::Numbers(mark) = want { mark } else { None };
-    match (convention.settle(&numbers.forms).or(fallback), numbers.forms.ambiguous()) {
+    let trained = if let Want::Numbers(mark) = want { mark } else { None };
+    match (convention.settle(&numbers.forms, trained), numbers.forms.ambiguous()) {
         (None, Some(doubtful)) => Err(Error::AmbiguousNumber(doubtful.cell(name))),
         (Some(mark), Some(_)) if mark != numbers.mark => {
             Ok(Some(Cells::Numbers(Numbers::new(mark))))

@@ -96,12 +96,6 @@ fn strip_signs(mut body: &str) -> Option<(&str, bool, Option<&'static str>)> {
     Some((body, negative == Some(true), unit))
 }
 
-/// Whether a number of digits and at most one mark leaves the decimal mark open.
-pub(crate) fn proves_nothing(number: &[u8]) -> bool {
-    let unsigned = number.strip_prefix(b"-").unwrap_or(number);
-    !matches!(evidence(unsigned, false), Evidence::Proves(_))
-}
-
 fn evidence(bytes: &[u8], has_exponent: bool) -> Evidence {
     let Some(last) = bytes.iter().rposition(|byte| matches!(byte, b'.' | b',')) else {
         return Evidence::Silent;

@@ -1,6 +1,6 @@
 //! Finite numbers in the notation of programming languages, correctly rounded.
 
-/// How many bytes from the start of a cell [`decimal`] may look at.
+/// How many bytes from the start of a cell [`Decimal::read`] may look at.
 pub(crate) const WINDOW: usize = 40;
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 /// The powers of ten that are exact as `f64`.
@@ -41,44 +41,73 @@ pub(crate) fn parse(text: &[u8]) -> Option<f64> {
     fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite())
 }
 
-/// The number in the first `length` bytes of `window`, if it has the commonest shape: perhaps a
-/// minus, up to eight digits, and perhaps the `mark` and more digits. Also whether it has the mark.
-///
-/// Signs and lengths vary at random down a column. A general parser branches on them and spends
-/// most of its time on wrong guesses, so this one takes eight digits at a time from a word.
-#[inline(always)]
-pub(crate) fn decimal(window: &[u8; WINDOW], length: usize, mark: u8) -> Option<(f64, bool)> {
-    let word = |start: usize| {
-        let bytes = window.get(start..)?.first_chunk()?;
-        Some(u64::from_le_bytes(*bytes) ^ (EACH_BYTE * u64::from(b'0')))
-    };
-    let sign = usize::from(window[0] == b'-');
-    let end = sign + non_digits(word(sign)?).trailing_zeros() as usize / 8;
-    let mut mantissa = value_of(word(sign)?.checked_shl(64 - 8 * (end - sign) as u32)?);
-    let signed = |magnitude: f64| f64::from_bits(magnitude.to_bits() | (sign as u64) << 63);
-    if end == length {
-        return Some((signed(mantissa as i64 as f64), false));
-    }
-    let places = length.checked_sub(end + 1).filter(|places| (1..POWERS.len()).contains(places))?;
-    if window[end] != mark {
-        return None;
-    }
-    let mut take = |done: usize| {
-        let count = places.saturating_sub(done).min(8);
-        let digits = word(end + 1 + done)?.unbounded_shl(64 - 8 * count as u32);
-        mantissa = mantissa.checked_mul(POWERS[count].integer)?.checked_add(value_of(digits))?;
-        (non_digits(digits) == 0).then_some(())
-    };
-    take(0)?;
-    if places > 7 {
-        take(8)?;
-        take(16)?;
-        if let Some(magnitude) = long_quotient(mantissa, places) {
-            return Some((signed(magnitude), true));
+/// A number of the commonest shape: perhaps a minus, up to eight digits, and perhaps a decimal mark
+/// and more digits.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Decimal {
+    pub mantissa: u64,
+    /// The number of digits after the mark.
+    pub places: u8,
+    /// Whether the mark could separate thousands instead.
+    pub may_be_thousands: bool,
+    is_negative: bool,
+}
+
+impl Decimal {
+    /// Reads the first `length` bytes of `window`.
+    ///
+    /// Signs and lengths vary at random down a column. A general parser branches on them and loses
+    /// much of its time to wrong guesses, so this one takes eight digits at a time from a word.
+    #[inline(always)]
+    pub(crate) fn read(window: &[u8; WINDOW], length: usize, mark: u8) -> Option<Self> {
+        let word = |start: usize| {
+            let bytes = window.get(start..)?.first_chunk()?;
+            Some(u64::from_le_bytes(*bytes) ^ (EACH_BYTE * u64::from(b'0')))
+        };
+        let is_negative = window[0] == b'-';
+        let sign = usize::from(is_negative);
+        let first = word(sign)?;
+        let end = sign + non_digits(first).trailing_zeros() as usize / 8;
+        let whole = first.checked_shl(64 - 8 * (end - sign) as u32)?;
+        if end == length {
+            return Some(Self {
+                mantissa: value_of(whole),
+                places: 0,
+                may_be_thousands: false,
+                is_negative,
+            });
         }
+        let places = length.wrapping_sub(end + 1);
+        if window[end] != mark || !(1..POWERS.len()).contains(&places) {
+            return None;
+        }
+        let fraction = |done: usize| {
+            let count = places.saturating_sub(done).min(8);
+            let digits = word(end + 1 + done)?.unbounded_shl(64 - 8 * count as u32);
+            (non_digits(digits) == 0).then_some((digits, POWERS[count].integer))
+        };
+        let mantissa = if length - sign <= 9 {
+            value_of(whole >> (8 * places) | fraction(0)?.0)
+        } else {
+            let (high, middle, low) = (fraction(0)?, fraction(8)?, fraction(16)?);
+            // Each half has at most 16 digits, so only joining them can overflow.
+            let upper = value_of(whole) * high.1 + value_of(high.0);
+            let lower = value_of(middle.0) * low.1 + value_of(low.0);
+            upper.checked_mul(middle.1 * low.1)?.checked_add(lower)?
+        };
+        let may_be_thousands = (places == 3) & (end - sign <= 3) & (window[sign] != b'0');
+        Some(Self { mantissa, places: places as u8, may_be_thousands, is_negative })
     }
-    // Both are exact, which leaves the one rounding of the division.
-    (mantissa < 1 << 53).then(|| (signed(mantissa as i64 as f64 / POWERS[places].exact), true))
+
+    /// The nearest `f64`, except for the rare long numbers that lie too close to a tie.
+    #[inline(always)]
+    pub(crate) fn value(self) -> Option<f64> {
+        let power = POWERS.get(usize::from(self.places))?;
+        let long = if self.places > 8 { long_quotient(self.mantissa, power) } else { None };
+        // Both are exact, which leaves the one rounding of the division.
+        let short = || (self.mantissa < 1 << 53).then(|| self.mantissa as i64 as f64 / power.exact);
+        Some(f64::from_bits(long.or_else(short)?.to_bits() | u64::from(self.is_negative) << 63))
+    }
 }
 
 /// The high bit of the first byte above 9, and perhaps of later bytes.
@@ -95,18 +124,18 @@ fn value_of(ones: u64) -> u64 {
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
-/// `mantissa / 10^places` rounded once, by the first step of Eisel and Lemire's method.
+/// `mantissa / power` rounded once, by the first step of Eisel and Lemire's method.
 ///
 /// The product with the truncated reciprocal falls short by less than 2, and the points at which
 /// rounding changes are multiples of 512. Next to one of those, this gives up.
-#[inline]
-fn long_quotient(mantissa: u64, places: usize) -> Option<f64> {
-    let (power, zeros) = (&POWERS[places], mantissa.leading_zeros());
+#[inline(always)]
+fn long_quotient(mantissa: u64, power: &Power) -> Option<f64> {
+    let zeros = mantissa.leading_zeros();
     let product =
         ((u128::from(mantissa.checked_shl(zeros)?) * u128::from(power.reciprocal)) >> 64) as u64;
     // Halved so that it converts as a signed integer, with the last bit kept from making a tie.
     let scale = f64::from_bits((1024 - power.shift - u64::from(zeros)) << 52);
-    (1..511).contains(&(product % 512)).then(|| (product >> 1 | 1) as i64 as f64 * scale)
+    (1..511).contains(&(product % 512)).then_some((product >> 1 | 1) as i64 as f64 * scale)
 }
 
 #[cfg(test)]
@@ -118,7 +147,7 @@ mod tests {
 
     fn read(cell: &str) -> Option<f64> {
         let padded = format!("{cell},{}", "7".repeat(WINDOW));
-        decimal(padded.as_bytes().first_chunk()?, cell.len(), b'.').map(|(value, _)| value)
+        Decimal::read(padded.as_bytes().first_chunk()?, cell.len(), b'.')?.value()
     }
 
     #[test]

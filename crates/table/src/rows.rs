@@ -76,7 +76,7 @@ impl<'a> RowReader<'a> {
         let grid = Grid::new(lines, self.table.delimiter, self.width())?;
         let mut columns = self.empty_columns();
         for (cells, (column, _)) in columns.iter_mut().zip(self.wanted) {
-            cells.extend(&grid, *column);
+            cells.fill(&grid, *column);
         }
         Some(Chunk { rows: grid.rows(), columns, fault: None })
     }

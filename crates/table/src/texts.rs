@@ -6,6 +6,7 @@ pub(crate) struct Texts {
 }
 
 impl Texts {
+    #[inline]
     pub(crate) fn push(&mut self, text: &str) {
         self.joined.push_str(text);
         self.ends.push(self.joined.len());
@@ -36,7 +37,9 @@ impl Texts {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
-        (0..self.len()).map(|index| self.get(index))
+        self.ends
+            .iter()
+            .scan(0, |start, &end| Some(&self.joined[std::mem::replace(start, end)..end]))
     }
 }
 

@@ -79,3 +79,11 @@ fn percent_signs_in_one_file_only_are_pointed_out() {
     let aligned = design("x,y\n5%,1\n7%,2\n").align(&open("x\n6\n")).unwrap();
     assert_eq!(aligned.source.warnings, [Warning::PercentInOneFile { column: "x".into() }]);
 }
+
+#[test]
+fn a_guess_never_overrules_the_training_files_decimal_mark() {
+    let design = design("x,z,y\n\"1,5\",1,1\n\"2,5\",2,3\n");
+    assert_refused(design.align(&open("x,z\n\"1,234\",1\n")), &["1,234", "--decimal"]);
+    let aligned = design.align(&open("x\tz\n1.234\t1\n")).unwrap();
+    assert_eq!(aligned.features.columns()[0].values(), [1.234]);
+}

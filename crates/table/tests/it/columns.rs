@@ -107,6 +107,13 @@ fn empty_columns_and_notes_are_left_out_with_a_warning() {
 }
 
 #[test]
+fn a_column_of_one_remark_costs_no_rows() {
+    let source = design("remark,y\nchecked,1\n,2\nchecked,4\n").source;
+    assert_eq!(source.rows, [1, 2, 3]);
+    assert_eq!(source.warnings, [Warning::OneLevel { column: "remark".into() }]);
+}
+
+#[test]
 fn many_levels_work_only_if_rows_share_them() {
     let file = |levels: usize| {
         let rows: String = (0..1000).map(|row| format!("town {},{row}\n", row % levels)).collect();
