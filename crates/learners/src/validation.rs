@@ -10,6 +10,9 @@ use crate::scale;
 /// Cross-validation predicts about this many rows at most.
 pub(crate) const HELD_OUT_ROWS: usize = 2_000;
 
+/// Losses this close, relative to their size, differ only by rounding.
+const DRAW: f64 = 1e-10;
+
 /// One split of the data.
 pub(crate) struct Fold {
     /// 1 for the rows to fit, and 0 for the others.
@@ -64,6 +67,7 @@ pub(crate) fn loss(data: &Dataset) -> impl Fn(usize, &[f64]) -> f64 + Sync {
 
 /// The first of `candidates` whose loss is least. Those past the end of `losses` were not tried.
 pub(crate) fn best<T: Copy>(candidates: &[T], losses: &[f64]) -> T {
-    let least = (0..losses.len()).min_by(|&a, &b| losses[a].total_cmp(&losses[b]));
-    candidates[least.unwrap_or_default()]
+    let least = losses.iter().copied().fold(f64::INFINITY, f64::min);
+    let first = losses.iter().position(|&loss| loss <= least * (1.0 + DRAW));
+    candidates[first.unwrap_or_default()]
 }

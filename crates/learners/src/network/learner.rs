@@ -1,8 +1,6 @@
 use std::sync::Arc;
 
-use estimator::{
-    Dataset, Error, Features, Learner, Model, Predictions, Resamples, Sample, Seed, parallel,
-};
+use estimator::{Dataset, Error, Features, Learner, Model, Predictions, Sample, Seed, parallel};
 
 use super::inputs::Coding;
 use super::layers::{Pass, Shape};
@@ -143,19 +141,6 @@ impl Learner for Mlp {
         }
         let parameters = Problem::new(design, sample, seed)?.solve(self.decay);
         Ok(MlpModel { design: Arc::clone(design), parameters })
-    }
-
-    // The default would judge a small sample not worth threads, but a network is never that quick.
-    fn fit_members(
-        &self,
-        sample: Sample<'_>,
-        resamples: &Resamples,
-        seed: Seed,
-    ) -> Result<Vec<MlpModel>, Error> {
-        parallel::try_map(resamples.bags(), self.design.fit_cost(sample.rows()), |bag| {
-            let counts = sample.member_counts(resamples, bag)?;
-            self.fit(sample.with_counts(&counts)?, seed.child(bag as u64))
-        })
     }
 }
 
