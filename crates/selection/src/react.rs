@@ -84,6 +84,7 @@ fn follow<'a>(
     mut arrive: impl FnMut(&Search<'_>, &[Probe], &[RowFit]),
 ) {
     let mut branches = vec![(start, probes)];
+    branches.retain(|(_, probes)| !probes.is_empty());
     while !branches.is_empty() {
         let mut next: BTreeMap<(Phase, Vec<usize>), (Search<'a>, Vec<Probe>)> = BTreeMap::new();
         for (search, probes) in branches {

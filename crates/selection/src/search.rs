@@ -32,7 +32,7 @@ pub(crate) struct Search<'a> {
     /// The model's terms in order of entry.
     pub(crate) terms: Vec<usize>,
     pub(crate) phase: Phase,
-    /// The length of the target about the intercept.
+    /// The length of the target about its centre.
     pub(crate) length: f64,
     size: usize,
     /// How often a stepwise search may still exchange terms. The other searches never do.
@@ -42,7 +42,9 @@ pub(crate) struct Search<'a> {
 impl<'a> Search<'a> {
     /// A search for `size` terms. Only the intercept has entered `qr`.
     pub(crate) fn new(design: &'a Design, qr: Qr, method: Method, size: usize) -> Self {
-        let length = qr.square(qr.target()).sqrt();
+        // The intercept's share is the rounding of the centre: all there is of a constant target.
+        let explained = qr.explained().col(qr.target()).squared_norm_l2();
+        let length = (explained + qr.square(qr.target())).sqrt();
         let exchanges = if method == Method::Stepwise { EXCHANGES_PER_TERM * size } else { 0 };
         let (terms, phase) = (Vec::new(), Phase::Adding);
         let mut search = Self { design, qr, terms, phase, length, size, exchanges };
