@@ -83,5 +83,6 @@ fn guess(bytes: &[u8], valid: usize) -> &'static Encoding {
     let end = bytes.len().min(valid + GUESS_BYTES);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[start..end], end == bytes.len());
-    detector.guess(None, Utf8Detection::Deny)
+    // A table has too few words to go by, and £ would pass for Ł. The hint favours Windows-1252.
+    detector.guess(Some(b"uk"), Utf8Detection::Deny)
 }

@@ -113,7 +113,7 @@ pub enum Error {
     WordAmongNumbers(Cell),
 
     #[error(
-        "{0}, a number with text after it; remove the text, or give the column to --categorical"
+        "{0}, a number with a unit; remove the unit, or give the column to --categorical or --id"
     )]
     NumberWithText(Cell),
 

@@ -21,7 +21,7 @@ pub(crate) enum Kind {
     Empty,
     /// Numbers, with a word among them.
     Numbers,
-    /// Numbers that all have the same text after them, such as "12 kg".
+    /// Numbers that all have the same unknown unit, as in "12 kg" or "฿12".
     Measures,
     /// Dates in one of these formats, or in an unknown one if there is none.
     Dates(Vec<&'static str>),
@@ -88,6 +88,11 @@ fn key(cell: &str) -> Cow<'_, str> {
 
 fn share_a_unit(examples: &[&str]) -> bool {
     fn unit(cell: &str) -> Option<&str> {
+        if let Some(amount) = cell.strip_prefix(|sign: char| !sign.is_ascii())
+            && is_number(amount.trim_start())
+        {
+            return cell.strip_suffix(amount);
+        }
         let end = cell.find(|c: char| !c.is_ascii_digit() && !"+-., ".contains(c))?;
         is_number(cell[..end].trim_end()).then(|| &cell[end..])
     }

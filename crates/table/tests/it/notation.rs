@@ -60,6 +60,13 @@ fn a_word_never_turns_numbers_into_levels() {
 }
 
 #[test]
+fn prices_never_pass_for_labels() {
+    let pounds = select(*b"x,y\n\xa31.50,1\n\xa32.75,3\n", &Roles::new("y")).unwrap();
+    assert_eq!(feature(&pounds, 0).values(), [1.5, 2.75]);
+    assert_text_refused("x,y\n฿1.50,1\n฿2.75,3\n", &["row 1", "฿1.50", "unit"]);
+}
+
+#[test]
 fn missing_values_drop_rows_and_are_counted() {
     let design = design(
         "x,g,y\n1,None,1\nNA,a,2\n,b,3\n4,n/a,#N/A\n5,Na,5\nnull,Na,NaN\n.,Na,7\n8,None,8\n",
