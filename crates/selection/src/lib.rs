@@ -22,12 +22,14 @@
 
 mod design;
 mod edited;
+mod members;
 mod moves;
 mod options;
 mod path;
 mod qr;
 mod react;
 mod reduce;
+mod reflection;
 mod search;
 mod selection;
 mod size;

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use estimator::{
-    Dataset, Edit, Error, Features, Learner, Model, Predictions, Reaction, Sample, Seed,
+    Dataset, Edit, Error, Features, Learner, Model, Predictions, Reaction, Resamples, Sample, Seed,
 };
 
 use crate::design::Design;
+use crate::members::fit_members;
 use crate::options::{Method, PathOptions};
+use crate::qr::Qr;
 use crate::reduce::reduce;
 use crate::search::Search;
 use crate::selection::Selection;
@@ -52,6 +54,12 @@ impl ForwardPath {
     pub fn max_size(&self) -> usize {
         self.max_size
     }
+
+    fn select(&self, data: Standardized<'_>, qr: Qr) -> Result<PathModel, Error> {
+        let search = Search::new(&self.design, qr, Method::Forward, self.max_size);
+        let subsets = Subset::path(search, &data)?;
+        Ok(PathModel { path: self.clone(), scaling: data.scaling, subsets })
+    }
 }
 
 impl Learner for ForwardPath {
@@ -59,9 +67,17 @@ impl Learner for ForwardPath {
 
     fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<PathModel, Error> {
         let data = Standardized::new(&self.design, sample)?;
-        let search = Search::new(&self.design, reduce(&data)?, Method::Forward, self.max_size);
-        let subsets = Subset::path(search, &data)?;
-        Ok(PathModel { path: self.clone(), scaling: data.scaling, subsets })
+        let qr = reduce(&data)?;
+        self.select(data, qr)
+    }
+
+    fn fit_members(
+        &self,
+        sample: Sample<'_>,
+        resamples: &Resamples,
+        _: Seed,
+    ) -> Result<Vec<Self::Model>, Error> {
+        fit_members(&self.design, sample, resamples, |data, qr| self.select(data, qr))
     }
 
     /// The reactions of the first output, which is size 1.

@@ -2,7 +2,8 @@
 
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use faer::{Mat, MatRef, Par};
-use pulp::Simd;
+
+use crate::reflection::Reflection;
 
 /// Rows are padded to a multiple of every vector width.
 const LANES: usize = 8;
@@ -197,65 +198,6 @@ impl Qr {
             for ((square, product), x) in self.squares.iter_mut().zip(&mut self.products).zip(row) {
                 *square += x * x;
                 *product += x * response;
-            }
-        }
-    }
-}
-
-/// The Householder reflection that empties `column` below the first of `rows`. The same pass
-/// measures the new remainder afresh, since downdated lengths would lose half their digits.
-struct Reflection<'a> {
-    rows: &'a mut [f64],
-    squares: &'a mut [f64],
-    products: &'a mut [f64],
-    /// This many leading columns are known to be zero.
-    skipped: usize,
-    column: usize,
-    target: usize,
-    distance: f64,
-}
-
-impl pulp::WithSimd for Reflection<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Self { rows, squares, products, skipped, column, target, distance } = self;
-        let stride = squares.len();
-        let diagonal = -distance.copysign(rows[column]);
-        rows[column] -= diagonal;
-
-        let mut steps = vec![0.0; stride];
-        for row in rows.chunks_exact(stride) {
-            let along = simd.splat_f64s(row[column]);
-            let steps = S::as_mut_simd_f64s(&mut steps[skipped..]).0;
-            for (step, &x) in steps.iter_mut().zip(S::as_simd_f64s(&row[skipped..]).0) {
-                *step = simd.mul_add_e_f64s(along, x, *step);
-            }
-        }
-        let factor = (diagonal * rows[column]).recip();
-        steps.iter_mut().for_each(|step| *step *= factor);
-        steps[column] = -1.0;
-
-        let (top, below) = rows.split_at_mut(stride);
-        let head = top[column];
-        top.iter_mut().zip(&steps).for_each(|(x, step)| *x += head * step);
-        top[column] = diagonal;
-
-        squares.fill(0.0);
-        products.fill(0.0);
-        let squares = S::as_mut_simd_f64s(&mut squares[skipped..]).0;
-        let products = S::as_mut_simd_f64s(&mut products[skipped..]).0;
-        let (target_step, steps) = (steps[target], S::as_simd_f64s(&steps[skipped..]).0);
-        for row in below.chunks_exact_mut(stride) {
-            let along = simd.splat_f64s(row[column]);
-            let response = simd.splat_f64s(row[target] + row[column] * target_step);
-            let cells = S::as_mut_simd_f64s(&mut row[skipped..]).0.iter_mut().zip(steps);
-            for ((x, &step), (square, product)) in cells.zip(squares.iter_mut().zip(&mut *products))
-            {
-                *x = simd.mul_add_e_f64s(along, step, *x);
-                *square = simd.mul_add_e_f64s(*x, *x, *square);
-                *product = simd.mul_add_e_f64s(*x, response, *product);
             }
         }
     }

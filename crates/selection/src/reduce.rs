@@ -11,8 +11,9 @@ use crate::qr::{Limits, Qr};
 use crate::standardized::Standardized;
 
 /// A block stays in cache, and a stripe of blocks is one task.
-const BLOCK_ROWS: usize = 248;
-const STRIPE_ROWS: usize = 64 * BLOCK_ROWS;
+pub(crate) const BLOCK_ROWS: usize = 248;
+const MIN_STRIPE: usize = 5 * BLOCK_ROWS;
+const MAX_STRIPE: usize = 64 * BLOCK_ROWS;
 /// The Gram matrix costs about as many digits as the largest variance inflation factor has.
 const MAX_INFLATION: f64 = 1e3;
 /// A number is dependent if it is nearer to the entered columns than this share of its uncentred
@@ -25,13 +26,17 @@ const MAX_PENALTY: f64 = 1e280;
 
 /// The sample's criterion, with only the intercept entered.
 pub(crate) fn reduce(data: &Standardized<'_>) -> Result<Qr, Error> {
-    let design = data.design;
-    let rows = if data.present.len() <= 2 * (design.width() + 1) {
+    let rows = if data.present.len() <= 2 * (data.design.width() + 1) {
         data.block(&data.present)
     } else {
-        by_cholesky(data).unwrap_or_else(|| by_reflections(data))
+        cholesky_rows(&gram(data)).unwrap_or_else(|| by_reflections(data))
     };
-    let mut qr = Qr::new(rows.as_ref());
+    criterion(data, &rows)
+}
+
+/// Adds the penalty and the rank cuts to `rows`, which have the Gram matrix of `data`.
+pub(crate) fn criterion(data: &Standardized<'_>, rows: &Mat<f64>) -> Result<Qr, Error> {
+    let (design, mut qr) = (data.design, Qr::new(rows.as_ref()));
     if !(0..=qr.target()).all(|column| qr.square(column).is_finite()) {
         return Err(Error::Overflow { what: "a sum of squares" });
     }
@@ -50,9 +55,9 @@ pub(crate) fn reduce(data: &Standardized<'_>) -> Result<Qr, Error> {
     Ok(qr)
 }
 
-/// The Cholesky factor of the Gram matrix, unless that would cost digits.
-fn by_cholesky(data: &Standardized<'_>) -> Option<Mat<f64>> {
-    let (gram, target) = (gram(data), data.design.width());
+/// The Cholesky factor of the Gram matrix with this lower half, unless that would cost digits.
+pub(crate) fn cholesky_rows(gram: &Mat<f64>) -> Option<Mat<f64>> {
+    let target = gram.nrows() - 1;
     // Absent levels are ordinary, and no reason to leave this path.
     let live: Vec<usize> = (0..target).filter(|&j| gram[(j, j)] > 0.0).collect();
     let rank = live.len();
@@ -83,30 +88,35 @@ fn by_cholesky(data: &Standardized<'_>) -> Option<Mat<f64>> {
 fn gram(data: &Standardized<'_>) -> Mat<f64> {
     use BlockStructure::{Rectangular, TriangularLower};
     let order = data.design.width() + 1;
-    let stripes: Vec<&[usize]> = data.present.chunks(STRIPE_ROWS).collect();
-    let of_stripe = |stripe: usize| {
-        let mut sum = Mat::zeros(order, order);
-        for rows in stripes[stripe].chunks(BLOCK_ROWS) {
-            let block = data.block(rows);
-            let (left, add) = (block.transpose(), Accum::Add);
-            matmul(
-                &mut sum,
-                TriangularLower,
-                add,
-                left,
-                Rectangular,
-                &block,
-                Rectangular,
-                1.0,
-                Par::Seq,
-            );
+    sum_over_stripes(&data.present, (order, order), order * (order + 40) / 40, |stripe, sum| {
+        for rows in stripe.chunks(BLOCK_ROWS) {
+            let (block, half, full) = (data.block(rows), TriangularLower, Rectangular);
+            let (sum, left) = (sum.as_mut(), block.transpose());
+            matmul(sum, half, Accum::Add, left, full, &block, full, 1.0, Par::Seq);
         }
+    })
+}
+
+/// The sum of what `add` puts into a matrix for each stripe of `rows`. The stripes and the order of
+/// the sum do not depend on the threads. `row_cost` is in nanoseconds.
+pub(crate) fn sum_over_stripes(
+    rows: &[usize],
+    (height, width): (usize, usize),
+    row_cost: usize,
+    add: impl Fn(&[usize], &mut Mat<f64>) + Sync,
+) -> Mat<f64> {
+    let count = (rows.len() / MIN_STRIPE).clamp(1, 8);
+    let length = rows.len().div_ceil(count).min(MAX_STRIPE);
+    let stripes: Vec<&[usize]> = rows.chunks(length).collect();
+    let of_stripe = |stripe: usize| {
+        let mut sum = Mat::zeros(height, width);
+        add(stripes[stripe], &mut sum);
         Ok::<_, Infallible>(sum)
     };
-    let mut gram = Mat::zeros(order, order);
-    let cost = STRIPE_ROWS * order * (order + 40) / 40;
-    let Ok(()) = parallel::try_for_each(stripes.len(), cost, of_stripe, |sum| gram += sum);
-    gram
+    let mut total = Mat::zeros(height, width);
+    let cost = length * row_cost;
+    let Ok(()) = parallel::try_for_each(stripes.len(), cost, of_stripe, |sum| total += sum);
+    total
 }
 
 /// R from the rows themselves, one block after another.

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use estimator::{
-    Dataset, Edit, Error, Features, Learner, Model, Predictions, Reaction, Refitting, Sample, Seed,
+    Dataset, Edit, Error, Features, Learner, Model, Predictions, Reaction, Refitting, Resamples,
+    Sample, Seed,
 };
 
 use crate::design::Design;
+use crate::members::fit_members;
 use crate::options::{Method, SelectionOptions};
+use crate::qr::Qr;
 use crate::react::react;
 use crate::reduce::reduce;
 use crate::search::Search;
@@ -67,8 +70,17 @@ impl Selection {
         self.design.basis.names()
     }
 
-    fn start(&self, data: &Standardized<'_>) -> Result<Search<'_>, Error> {
-        Ok(Search::new(&self.design, reduce(data)?, self.method, self.size))
+    fn start(&self, qr: Qr) -> Search<'_> {
+        Search::new(&self.design, qr, self.method, self.size)
+    }
+
+    fn select(&self, data: Standardized<'_>, qr: Qr) -> Result<SelectionModel, Error> {
+        let mut search = self.start(qr).finish();
+        if self.method != Method::Forward {
+            search.terms.sort_unstable();
+        }
+        let subset = Subset::new(&search, &data)?;
+        Ok(SelectionModel { design: Arc::clone(&self.design), scaling: data.scaling, subset })
     }
 }
 
@@ -92,12 +104,17 @@ impl Learner for Selection {
 
     fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<SelectionModel, Error> {
         let data = Standardized::new(&self.design, sample)?;
-        let mut search = self.start(&data)?.finish();
-        if self.method != Method::Forward {
-            search.terms.sort_unstable();
-        }
-        let subset = Subset::new(&search, &data)?;
-        Ok(SelectionModel { design: Arc::clone(&self.design), scaling: data.scaling, subset })
+        let qr = reduce(&data)?;
+        self.select(data, qr)
+    }
+
+    fn fit_members(
+        &self,
+        sample: Sample<'_>,
+        resamples: &Resamples,
+        _: Seed,
+    ) -> Result<Vec<Self::Model>, Error> {
+        fit_members(&self.design, sample, resamples, |data, qr| self.select(data, qr))
     }
 
     fn react(
@@ -108,7 +125,7 @@ impl Learner for Selection {
     ) -> Result<Vec<Reaction>, Error> {
         Edit::check_all(edits, sample)?;
         let data = Standardized::new(&self.design, sample)?;
-        let (mut reactions, unanswered) = react(&self.start(&data)?, &data, edits)?;
+        let (mut reactions, unanswered) = react(&self.start(reduce(&data)?), &data, edits)?;
         if !unanswered.is_empty() {
             let edits: Vec<Edit> = unanswered.iter().map(|&place| edits[place]).collect();
             for (place, refit) in

@@ -81,9 +81,32 @@ pub(crate) struct Standardized<'a> {
 }
 
 impl<'a> Standardized<'a> {
+    /// `sample` in its own units.
     pub(crate) fn new(design: &'a Design, sample: Sample<'a>) -> Result<Self, Error> {
         sample.check_regression("selection")?;
         let features = design.basis.expand(sample.features())?;
+        Self::with_scaling(design, sample, features, |features, shares| {
+            let units = |values| Units::new(values, shares, design.basis.has_intercept());
+            let terms = features.columns().iter().map(|column| match column.levels() {
+                Some(_) => Units::INDICATOR,
+                None => units(column.values()),
+            });
+            Scaling { terms: terms.collect(), target: units(sample.target()) }
+        })
+    }
+
+    /// The same rows with the counts of `sample`, still in our units.
+    pub(crate) fn reweighted(&'a self, sample: Sample<'a>) -> Result<Self, Error> {
+        let features = Cow::Borrowed(&*self.features);
+        Self::with_scaling(self.design, sample, features, |_, _| self.scaling.clone())
+    }
+
+    fn with_scaling(
+        design: &'a Design,
+        sample: Sample<'a>,
+        features: Cow<'a, Features>,
+        scaling: impl FnOnce(&Features, &[f64]) -> Scaling,
+    ) -> Result<Self, Error> {
         let mut shares = sample.loss_weights();
         let total_weight: f64 = shares.iter().sum();
         if !total_weight.is_finite() {
@@ -99,12 +122,7 @@ impl<'a> Standardized<'a> {
         }
         present.truncate(found);
 
-        let units = |values| Units::new(values, &shares, design.basis.has_intercept());
-        let terms = features.columns().iter().map(|column| match column.levels() {
-            Some(_) => Units::INDICATOR,
-            None => units(column.values()),
-        });
-        let scaling = Scaling { terms: terms.collect(), target: units(sample.target()) };
+        let scaling = scaling(&features, &shares);
         Ok(Self { design, sample, features, scaling, shares, total_weight, present })
     }
 

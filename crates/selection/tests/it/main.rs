@@ -1,0 +1,9 @@
+//! Selection against `leaps`, a naive search, and plain refits.
+
+mod accuracy;
+mod degenerate;
+mod leaps;
+mod naive;
+mod problems;
+mod refits;
+mod size;
