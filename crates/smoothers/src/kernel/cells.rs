@@ -42,7 +42,7 @@ pub(super) struct Cells {
     pub(super) cells: Vec<Cell>,
     total_weight: f64,
     /// How far from a cell its sums go, in the units of x.
-    reach: f64,
+    pub(super) reach: f64,
 }
 
 impl Cells {
@@ -109,7 +109,12 @@ impl Cells {
         let Cell { low, high, .. } = self.cells[cell];
         let below = self.cells[..near.start].last().map(|far| low - far.high);
         let above = self.cells.get(near.end).map(|far| far.low - high);
-        let gap = below.into_iter().chain(above).fold(f64::INFINITY, f64::min);
+        self.farther_than([below, above])
+    }
+
+    /// The same for points that begin at these distances, on each side that has any.
+    pub(super) fn farther_than(&self, gaps: [Option<f64>; 2]) -> Doubt {
+        let gap = gaps.into_iter().flatten().fold(f64::INFINITY, f64::min);
         let distance = (gap / self.window.bandwidth).min(40.0);
         let weight = self.total_weight * (-distance * distance / 2.0).exp() / f64::EPSILON;
         Doubt { weight, zz: weight * (distance + 1.0).powi(2) }

@@ -3,10 +3,12 @@
 //! The sorted points are cut into [`cells`] at most one bandwidth wide. The [`transform`] gives each
 //! cell a power [`series`] for its kernel sums, for many members at once, and [`evaluation`] sums
 //! those at the points. Where a series would lose digits, the fit comes from a [`patch`] made for
-//! that place and member, which the [`atlas`] keeps.
+//! that place and member, which the [`atlas`] keeps. A model skips the series of sparse cells, and
+//! sums there [`direct`]ly.
 
 mod atlas;
 mod cells;
+mod direct;
 mod evaluation;
 mod learner;
 mod model;

@@ -6,7 +6,8 @@ use estimator::{Error, Features, Model, Predictions, parallel};
 
 use super::atlas::Atlas;
 use super::cells::Cells;
-use super::series::Series;
+use super::direct;
+use super::series::{Local, Series};
 use super::transform::{Transform, stripes};
 use super::window::Window;
 use crate::curve::{Member, Points, all_finite, new_x};
@@ -16,8 +17,8 @@ const SERIES_BYTES: usize = 500;
 const SPARE_BYTES: usize = 128 << 20;
 /// A cell with fewer points is summed as quickly without a series.
 const FEWEST_POINTS: usize = 8;
-/// About how many cells are in reach of one.
-const CELLS_IN_REACH: usize = 26;
+/// About 25 cells are in reach of one. The rest allows for their being fuller than it.
+const CELLS_IN_REACH: usize = 40;
 
 /// What the models of a bag share.
 #[derive(Debug)]
@@ -80,19 +81,20 @@ pub struct KernelModel {
 
 impl KernelModel {
     fn value(&self, x: f64) -> f64 {
-        self.value_by_series(x).unwrap_or_else(|| {
-            let few = CELLS_IN_REACH * self.layout.fewest_points;
-            self.atlas.fit(self.layout.cells.source(&self.member), x, few).value
-        })
+        let (cells, few) = (&self.layout.cells, CELLS_IN_REACH * self.layout.fewest_points);
+        self.fit_by_series(x)
+            .or_else(|| direct::fit(cells, &self.member, x, few))
+            .unwrap_or_else(|| self.atlas.fit(cells.source(&self.member), x, few))
+            .value
     }
 
-    fn value_by_series(&self, x: f64) -> Option<f64> {
+    fn fit_by_series(&self, x: f64) -> Option<Local> {
         let Layout { cells, expanded, lows, .. } = &*self.layout;
         let index = lows.partition_point(|&low| low <= x).checked_sub(1)?;
         let ((cell, is_linear), series) = (expanded[index], &self.series[index]);
         let cell = Some(&cells.cells[cell]).filter(|cell| x <= cell.high)?;
         let shift = (x - cell.centre()) / cells.window.bandwidth;
-        Some(series.at(shift).fit(shift, is_linear, series.doubt)?.value)
+        series.at(shift).fit(shift, is_linear, series.doubt)
     }
 }
 

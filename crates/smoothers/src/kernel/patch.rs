@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::series::{Doubt, Local, Series};
+use super::series::{Doubt, LANES, Local, Series};
 use super::window::{NEGLIGIBLE, Window, fade};
 use crate::curve::{Member, Points, vectorized};
 
@@ -13,8 +13,6 @@ const TERMS: usize = 29;
 /// The most that the log of one point's weight may gain on another's between the middle and the end
 /// of an interval. A series of [`TERMS`] terms rarely reaches further.
 const STEEPEST_TILT: f64 = 12.0;
-/// Sums run in this many lanes on every processor, so that their digits are the same on all.
-const LANES: usize = 8;
 
 /// One member's view of the points. At least one must weigh something.
 #[derive(Debug, Clone, Copy)]

@@ -5,6 +5,8 @@
 
 use super::window::RECIPROCALS;
 
+/// Sums run in this many lanes on every processor, so that their digits are the same on all.
+pub(super) const LANES: usize = 8;
 /// A series is used where its error bound is at most this many roundings of the result.
 const TRUSTED: f64 = 256.0;
 /// A sum below this may have lost digits to underflow.

@@ -42,14 +42,24 @@ pub(super) fn fade(decay: f64) -> f64 {
     // ln 2 in two parts, of which the first has exact multiples.
     const LN_2_HEAD: f64 = 0.693_145_751_953_125;
     const LN_2_TAIL: f64 = 1.428_606_820_309_417_3e-6;
+    // 1/13!, 1/12! and so on down to 1/0!.
+    const TAYLOR: [f64; 14] = {
+        let (mut table, mut k, mut factorial) = ([1.0; 14], 1, 1.0);
+        while k < 14 {
+            factorial *= k as f64;
+            table[13 - k] = 1.0 / factorial;
+            k += 1;
+        }
+        table
+    };
 
     let decay = decay.clamp(0.0, 700.0);
     let rounded = decay * std::f64::consts::LOG2_E + ROUNDER;
     let halvings = rounded - ROUNDER;
     let rest = (halvings * LN_2_HEAD - decay) + halvings * LN_2_TAIL;
-    let mut taylor = 1.0;
-    for k in (1..=13).rev() {
-        taylor = 1.0 + taylor * (rest * RECIPROCALS[k]);
+    let mut taylor = 0.0;
+    for coefficient in TAYLOR {
+        taylor = taylor * rest + coefficient;
     }
     f64::from_bits(taylor.to_bits().wrapping_sub(rounded.to_bits() << 52))
 }
