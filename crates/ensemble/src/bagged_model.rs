@@ -80,8 +80,12 @@ impl<M: Model> BaggedModel<M> {
         visit: impl Fn(Block<'_>) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
         let bags = self.members.len().max(1);
-        let fewest_rows = (16 * BLOCK_CELLS / bags).clamp(1, 256);
-        let block_rows = (BLOCK_CELLS / bags).clamp(fewest_rows, 4096);
+        let first_row = features.select_rows(&[0][..features.rows().min(1)])?;
+        let probe = self.members.first().map(|member| member.predict(&first_row)).transpose()?;
+        let row_cells = bags * probe.map_or(1, |probe| probe.outputs());
+        // Short blocks waste time on calls, so many bags or classes get up to 16 times the memory.
+        let fewest_rows = (16 * BLOCK_CELLS / row_cells).clamp(1, 256);
+        let block_rows = (BLOCK_CELLS / row_cells).clamp(fewest_rows, 4096);
         let member_cost = 30 * block_rows.min(features.rows());
         let blocks = features.rows().div_ceil(block_rows).max(1);
         parallel::try_map(blocks, bags * member_cost, |block| {

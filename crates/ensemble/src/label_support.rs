@@ -1,6 +1,6 @@
 use estimator::{Error, Sample};
 
-use crate::loss::median;
+use crate::loss::median_and_deviation;
 use crate::vote::check_classes;
 use crate::{OutOfBag, most_probable};
 
@@ -68,10 +68,4 @@ impl OutOfBag {
         }
         Ok(judged)
     }
-}
-
-fn median_and_deviation(mut values: Vec<f64>) -> Option<(f64, f64)> {
-    let centre = median(&mut values)?;
-    values.iter_mut().for_each(|value| *value = (*value - centre).abs());
-    Some((centre, median(&mut values)?))
 }

@@ -87,19 +87,28 @@ impl<'a> Scorer<'a> {
 }
 
 /// The middle of `values`, which are reordered.
-pub(crate) fn median(values: &mut [f64]) -> Option<f64> {
+fn median(values: &mut [f64]) -> Option<f64> {
     let last = values.len().checked_sub(1)?;
     let mut ranked = |rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1;
     Some(ranked(last / 2).midpoint(ranked(last.div_ceil(2))))
 }
 
+/// The median, and the median distance from it.
+pub(crate) fn median_and_deviation(mut values: Vec<f64>) -> Option<(f64, f64)> {
+    let centre = median(&mut values)?;
+    values.iter_mut().for_each(|value| *value = (*value - centre).abs());
+    Some((centre, median(&mut values)?))
+}
+
 /// Predictions that differ by less than this differ by rounding alone.
 pub(crate) fn rounding_noise(sample: Sample<'_>) -> f64 {
-    let mut sizes: Vec<f64> = match sample.classes() {
-        Some(_) => vec![1.0],
-        None => sample.present_rows().map(|row| sample.target()[row].abs()).collect(),
-    };
-    ROUNDING * median(&mut sizes).unwrap_or_default()
+    if sample.classes().is_some() {
+        return ROUNDING;
+    }
+    let target = sample.present_rows().map(|row| sample.target()[row]).collect();
+    let (centre, deviation) = median_and_deviation(target).unwrap_or_default();
+    // A fit works on the centred target, where poor conditioning costs some more digits.
+    ROUNDING * centre.abs() + 1e3 * ROUNDING * deviation
 }
 
 /// The relative error that a fit and a prediction may leave behind.

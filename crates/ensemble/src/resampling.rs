@@ -119,3 +119,16 @@ fn check_whole_groups(resamples: &Resamples, groups: &[u32]) -> Result<(), Error
     }
     Ok(())
 }
+
+/// Whether the resamples are K-fold or leave-one-out, be they drawn or supplied.
+pub(crate) fn leaves_out_a_partition(resamples: &Resamples) -> bool {
+    if let Some(scheme) = resamples.scheme() {
+        return matches!(scheme, Scheme::KFold | Scheme::LeaveOneOut);
+    }
+    let is_left_out_once = |row: usize| {
+        let mut others =
+            resamples.iter().map(|counts| counts.get(row)).filter(|&count| count != 1.0);
+        (others.next(), others.next()) == (Some(0.0), None)
+    };
+    (0..resamples.rows()).all(is_left_out_once)
+}

@@ -1,5 +1,4 @@
 use estimator::Error;
-use resample::Scheme;
 
 use super::held_out::HeldOut;
 use crate::Loss;
@@ -68,11 +67,6 @@ impl ErrorCurve {
 pub(super) fn sizes(bags: usize) -> Vec<usize> {
     let round = (0..).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
     round.take_while(|&size| size < bags).chain([bags]).collect()
-}
-
-/// Whether the members show what more of them would do.
-pub(super) fn can_grow(scheme: Option<Scheme>, bags: usize) -> bool {
-    bags > 1 && !matches!(scheme, Some(Scheme::KFold | Scheme::LeaveOneOut))
 }
 
 pub(super) fn bags_needed(means: &HeldOut, tolerance: f64) -> Option<usize> {

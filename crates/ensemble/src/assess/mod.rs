@@ -17,7 +17,7 @@ pub use self::decomposition::Decomposition;
 use self::folds::Folds;
 use self::held_out::{HeldOut, Judge};
 use crate::loss::{Scorer, rounding_noise};
-use crate::resampling::Stream;
+use crate::resampling::{Stream, leaves_out_a_partition};
 use crate::{Bag, Loss, Resampling};
 
 /// Below this many counts, several bags fit in memory at once and folds run side by side.
@@ -133,7 +133,8 @@ pub fn assess_against<'a>(
     let (resampling, sample) = (resampling.into(), data.sample());
     let resamples = resampling.resamples(data.rows())?;
     let folds = Folds::draw(data, resampling, resamples.strata(), options)?;
-    let (bags, scheme, splits) = (resamples.bags(), resamples.scheme(), folds.splits());
+    let (bags, splits) = (resamples.bags(), folds.splits());
+    let can_grow = bags > 1 && !leaves_out_a_partition(&resamples);
 
     progress(0, splits + 1);
     let reporter = Mutex::new((0, progress));
@@ -170,7 +171,6 @@ pub fn assess_against<'a>(
     let means = HeldOut::mean(&held_out, noise);
     let comparison = Comparison::new(&held_out, &means, folds.folds, options.confidence)?;
     let gain = comparison.gain();
-    let can_grow = curve::can_grow(scheme, bags);
     let [low, high] = comparison.interval;
     Ok(Assessment {
         verdict: comparison.verdict(options.negligible),

@@ -26,6 +26,7 @@ pub(super) struct CountMatrix<'a> {
     pub(super) diagonal: Vec<f64>,
     /// The largest eigenvalue of the covariance of a column of Z.
     pub(super) largest_eigenvalue: f64,
+    smallest_eigenvalue: f64,
     /// The sum of the squares of those eigenvalues, over the square of the largest: about the
     /// number of units.
     pub(super) dimensions: f64,
@@ -72,6 +73,7 @@ impl<'a> CountMatrix<'a> {
             gram: None,
             diagonal: Vec::new(),
             largest_eigenvalue: 0.0,
+            smallest_eigenvalue: 0.0,
             dimensions: 0.0,
         };
 
@@ -106,12 +108,19 @@ impl<'a> CountMatrix<'a> {
         });
         matrix.dimensions = dimensions.sum();
         matrix.largest_eigenvalue = largest;
+        let varying = scales.iter().map(|scale| scale.1).filter(|&eigenvalue| eigenvalue > 0.0);
+        matrix.smallest_eigenvalue = varying.fold(largest, f64::min);
         matrix.diagonal = matrix.sum_over_slabs(resamples.bags(), 1, column_squares);
         matrix
     }
 
     pub(super) fn units(&self) -> usize {
         self.units.len()
+    }
+
+    /// Whether the strata, if any, are resampled so alike that one eigenvalue serves for all.
+    pub(super) fn has_one_eigenvalue(&self) -> bool {
+        self.smallest_eigenvalue >= 0.9 * self.largest_eigenvalue
     }
 
     /// Forms the Gram matrix if that is the cheaper way to answer for `new_rows` rows, and it takes

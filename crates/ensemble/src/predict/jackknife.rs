@@ -1,10 +1,10 @@
 //! The variance of a bagged prediction over training sets. `docs/methods/ensembles.md` derives it.
 
-use resample::{MAX_BAGS, Resamples, Scheme};
+use resample::{MAX_BAGS, Resamples};
 
 use super::Deviations;
 use super::count_matrix::CountMatrix;
-use crate::resampling::unit_rows;
+use crate::resampling::{leaves_out_a_partition, unit_rows};
 
 /// With fewer bags not even a linear statistic's variance is twice its own Monte Carlo error.
 const FEWEST_BAGS: usize = 32;
@@ -12,6 +12,9 @@ const FEWEST_BAGS: usize = 32;
 const REPORTED_AT: f64 = 2.0;
 /// The advice aims at this many times, so that following it is likely to be enough.
 const ADVISED_AT: f64 = 5.0;
+
+/// Past this Monte Carlo error of the direct estimate, a known nonlinear share is the better guide.
+const DIRECT_NOISE: f64 = 0.15;
 
 /// Why a prediction has no standard error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -34,7 +37,8 @@ pub enum NoStandardError {
 /// The number of bags that gives most predictions a standard error, when `units` rows or groups
 /// are resampled: 100 √units, and at least 1,000.
 ///
-/// That is what full-grown trees need. A fifth of it does for a stable model.
+/// That is what full-grown trees need. Under a balanced scheme, 200 do for a model that is nearly
+/// linear in the counts, such as least squares with many more rows than columns.
 pub fn recommended_bags(units: usize) -> usize {
     round_up(100.0 * (units as f64).sqrt()).max(1000)
 }
@@ -57,39 +61,32 @@ impl<'a> Jackknife<'a> {
         if leaves_out_a_partition(resamples) {
             return Self::Ordinary;
         }
-        let too_few = |units| NoStandardError::TooFewBags { needed: recommended_bags(units) };
         if resamples.bags() < FEWEST_BAGS {
-            let units = unit_rows(resamples.rows(), groups).len();
-            return Self::Unavailable(too_few(units));
+            let needed = recommended_bags(unit_rows(resamples.rows(), groups).len());
+            return Self::Unavailable(NoStandardError::TooFewBags { needed });
         }
         let mut counts = CountMatrix::new(resamples, groups);
         if counts.largest_eigenvalue == 0.0 {
             return Self::Unavailable(NoStandardError::CountsFixed);
         }
-        // The variance is at most that of a linear statistic. If even that would be lost in the
-        // noise, no product with the counts is worth forming.
-        if REPORTED_AT * noise(1.0, counts.dimensions, resamples.bags() as f64) > 1.0 {
-            return Self::Unavailable(too_few(counts.units()));
+        if can_estimate_directly(&counts) {
+            counts.prepare_for(new_rows);
         }
-        counts.prepare_for(new_rows);
         Self::Infinitesimal(counts)
     }
 
+    /// `nonlinear` holds the share of the members' variance that is not linear in the counts, for
+    /// the rows where that is known to be small.
     pub(super) fn standard_errors(
         &self,
         deviations: &Deviations,
+        nonlinear: &[Option<f64>],
     ) -> Vec<Result<f64, NoStandardError>> {
         let (bags, rows) = deviations.directions.shape();
         let variances = match self {
             Self::Unavailable(reason) => return vec![Err(*reason); rows],
             Self::Ordinary => vec![Ok(1.0 - 1.0 / bags as f64); rows],
-            Self::Infinitesimal(counts) => {
-                let norms = counts.squared_norms(deviations.directions.as_ref());
-                let variance = |(row, norm)| {
-                    corrected_variance(counts, deviations.directions.col_as_slice(row), norm)
-                };
-                norms.into_iter().enumerate().map(variance).collect()
-            }
+            Self::Infinitesimal(counts) => variances(counts, deviations, nonlinear),
         };
         let scaled = variances.into_iter().zip(&deviations.lengths).map(|(variance, &length)| {
             if length == 0.0 {
@@ -101,33 +98,60 @@ impl<'a> Jackknife<'a> {
     }
 }
 
-/// The sum of squared influences, for deviations `direction` of length 1 with |Z d|² = `norm`.
-fn corrected_variance(
+/// The variance is at most that of a linear statistic. If even that would be lost in the noise, no
+/// product with the counts is worth forming.
+fn can_estimate_directly(counts: &CountMatrix<'_>) -> bool {
+    REPORTED_AT * noise(1.0, counts.dimensions, counts.diagonal.len() as f64) <= 1.0
+}
+
+/// The sum of squared influences of each new row, for deviations of length 1.
+///
+/// It is the `ceiling`, which a linear statistic reaches, times the share of the members' variance
+/// that is linear in the counts.
+fn variances(
     counts: &CountMatrix<'_>,
-    direction: &[f64],
-    norm: f64,
-) -> Result<f64, NoStandardError> {
+    deviations: &Deviations,
+    nonlinear: &[Option<f64>],
+) -> Vec<Result<f64, NoStandardError>> {
+    let bags = counts.diagonal.len() as f64;
+    let ceiling = counts.largest_eigenvalue / (bags - 1.0);
+    // Unequal strata have unequal eigenvalues, and the ceiling is then only a bound.
+    let is_indirect =
+        counts.has_one_eigenvalue() && noise(1.0, counts.dimensions, bags) > DIRECT_NOISE;
+    let norms = (can_estimate_directly(counts) && (!is_indirect || nonlinear.contains(&None)))
+        .then(|| counts.squared_norms(deviations.directions.as_ref()));
+    let variance = |(row, nonlinear): (usize, &Option<f64>)| {
+        if let Some(nonlinear) = nonlinear.filter(|_| is_indirect) {
+            return Ok((1.0 - nonlinear) * ceiling);
+        }
+        let direction = deviations.directions.col_as_slice(row);
+        let direct =
+            norms.as_ref().map_or(0.0, |norms| without_bias(counts, direction, norms[row]));
+        let share = (direct / ceiling).clamp(0.0, 1.0);
+        let is_clear = share >= REPORTED_AT * noise(share, counts.dimensions, bags);
+        if is_clear { Ok(share * ceiling) } else { Err(too_few_bags(counts, share)) }
+    };
+    nonlinear.iter().enumerate().map(variance).collect()
+}
+
+/// The U-statistic for deviations `direction` of length 1 with |Z d|² = `norm`. It drops the
+/// products of each member with itself, which are the Monte Carlo bias.
+fn without_bias(counts: &CountMatrix<'_>, direction: &[f64], norm: f64) -> f64 {
     let bags = direction.len() as f64;
     let trace: f64 = counts.diagonal.iter().sum();
     let own: f64 = direction.iter().zip(&counts.diagonal).map(|(d, k)| k * d * d).sum();
-    // The U-statistic: it drops the products of a member with itself, which are the bias.
-    let unbiased = (norm - own * bags / (bags - 2.0) + trace / ((bags - 1.0) * (bags - 2.0)))
-        / (bags * (bags - 3.0));
-    // The part of the members' variance that is linear in the counts cannot exceed the whole.
-    let ceiling = counts.largest_eigenvalue / (bags - 1.0);
-    let share = (unbiased / ceiling).clamp(0.0, 1.0);
-    if share >= REPORTED_AT * noise(share, counts.dimensions, bags) {
-        return Ok(share * ceiling);
-    }
+    let centring = trace / ((bags - 1.0) * (bags - 2.0));
+    (norm - own * bags / (bags - 2.0) + centring) / (bags * (bags - 3.0))
+}
 
+fn too_few_bags(counts: &CountMatrix<'_>, share: f64) -> NoStandardError {
+    let bags = counts.diagonal.len() as f64;
     // Solves `guess = ADVISED_AT * noise(guess)` for the number of bags.
     let guess = share.max(noise(0.0, counts.dimensions, bags));
     let (linear, constant) = noise_terms(guess, counts.dimensions);
     let target = (guess / ADVISED_AT).powi(2);
     let needed = (linear + (linear * linear + 4.0 * target * constant).sqrt()) / (2.0 * target);
-    Err(NoStandardError::TooFewBags {
-        needed: round_up(needed).max(recommended_bags(counts.units())),
-    })
+    NoStandardError::TooFewBags { needed: round_up(needed).max(recommended_bags(counts.units())) }
 }
 
 /// The Monte Carlo standard deviation of the estimated linear `share` of the members' variance.
@@ -139,17 +163,4 @@ fn noise(share: f64, dimensions: f64, bags: f64) -> f64 {
 /// The coefficients of 1/B and 1/B² in the square of [`noise`].
 fn noise_terms(share: f64, dimensions: f64) -> (f64, f64) {
     (4.0 * share * (1.0 + share), 2.0 * dimensions)
-}
-
-/// Whether the resamples are K-fold or leave-one-out, be they drawn or supplied.
-pub(super) fn leaves_out_a_partition(resamples: &Resamples) -> bool {
-    if let Some(scheme) = resamples.scheme() {
-        return matches!(scheme, Scheme::KFold | Scheme::LeaveOneOut);
-    }
-    let is_left_out_once = |row: usize| {
-        let mut others =
-            resamples.iter().map(|counts| counts.get(row)).filter(|&count| count != 1.0);
-        (others.next(), others.next()) == (Some(0.0), None)
-    };
-    (0..resamples.rows()).all(is_left_out_once)
 }

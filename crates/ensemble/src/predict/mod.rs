@@ -78,10 +78,11 @@ pub fn predict<'a>(
     let blocks = bag.map_blocks(new, |block| {
         let means = block.means();
         let deviations = Deviations::new(&block, &means, sample.classes().is_some(), noise);
-        let errors = jackknife.standard_errors(&deviations).into_iter();
-        let uncertainty = errors.zip(seed_error.of(&block, &deviations)?).map(
-            |(standard_error, monte_carlo_error)| Uncertainty { standard_error, monte_carlo_error },
-        );
+        let (seed_errors, nonlinear) = seed_error.of(&block, &deviations)?;
+        let errors = jackknife.standard_errors(&deviations, &nonlinear).into_iter();
+        let uncertainty = errors.zip(seed_errors).map(|(standard_error, monte_carlo_error)| {
+            Uncertainty { standard_error, monte_carlo_error }
+        });
         Ok((means, uncertainty.collect::<Vec<_>>()))
     })?;
     let (means, uncertainty): (Vec<_>, Vec<_>) = blocks.into_iter().unzip();

@@ -4,14 +4,22 @@ use estimator::{Error, Learner, Model, Sample};
 use resample::{Plan, Resamples, Scheme};
 
 use super::Deviations;
-use super::jackknife::leaves_out_a_partition;
 use crate::bagged_model::{Block, checked_predictions, mean_of};
-use crate::resampling::{Stream, check_length, unit_rows};
+use crate::resampling::{Stream, check_length, leaves_out_a_partition, unit_rows};
 use crate::{Bag, BaggedModel, Resampling};
 
 /// Twenty small bags give the error to about a sixth.
 const SMALL_BAGS: u64 = 20;
 const SMALL_SIZES: std::ops::RangeInclusive<usize> = 5..=20;
+
+/// A nonlinear share up to this is known well enough to give the linear one.
+const NEARLY_LINEAR: f64 = 0.15;
+/// With heavier tails the small bags may have missed the rare members that matter.
+const MOST_KURTOSIS: f64 = 6.0;
+
+/// For each new row, the Monte Carlo error, and the share of the members' variance that is not
+/// linear in the counts where that is known to be small.
+type Findings = (Vec<Option<f64>>, Vec<Option<f64>>);
 
 pub(super) enum SeedError<M> {
     Unknown,
@@ -49,18 +57,16 @@ impl<M: Model> SeedError<M> {
         Ok(Self::Balanced((0..SMALL_BAGS).map(fit).collect::<Result<_, _>>()?, imbalance))
     }
 
-    pub(super) fn of(
-        &self,
-        block: &Block<'_>,
-        deviations: &Deviations,
-    ) -> Result<Vec<Option<f64>>, Error> {
+    pub(super) fn of(&self, block: &Block<'_>, deviations: &Deviations) -> Result<Findings, Error> {
         let bags = block.members.len() as f64;
         let independent = |length: &f64| length / (bags * (bags - 1.0)).sqrt();
+        let unknown = || vec![None; block.rows.len()];
         let (small_bags, imbalance) = match self {
-            Self::Unknown => return Ok(vec![None; block.rows.len()]),
-            Self::Zero => return Ok(vec![Some(0.0); block.rows.len()]),
+            Self::Unknown => return Ok((unknown(), unknown())),
+            Self::Zero => return Ok((vec![Some(0.0); block.rows.len()], unknown())),
             Self::Independent => {
-                return Ok(deviations.lengths.iter().map(independent).map(Some).collect());
+                let errors = deviations.lengths.iter().map(independent).map(Some);
+                return Ok((errors.collect(), unknown()));
             }
             Self::Balanced(small_bags, imbalance) => (small_bags, imbalance),
         };
@@ -79,14 +85,15 @@ impl<M: Model> SeedError<M> {
             let (cell, free) = (deviations.cells[row], independent(&deviations.lengths[row]));
             let gaps = means.iter().map(|mean| mean.values()[cell] - centres[cell]);
             let spread = gaps.fold(0.0, f64::hypot) / ((SMALL_BAGS - 1) as f64).sqrt();
-            if free == 0.0 || spread <= deviations.noise[row] {
-                return Some(free * imbalance.share(bags).sqrt());
-            }
-            let seen = (spread / free).powi(2) * small / bags;
+            let is_rounding = free == 0.0 || spread <= deviations.noise[row];
+            let seen = if is_rounding { 0.0 } else { (spread / free).powi(2) * small / bags };
             // Both terms are estimates, so their difference is not trusted all the way to zero.
-            let nonlinear = (seen - imbalance.share(small)).max(seen / 4.0);
-            let share = nonlinear * quadratic(bags) / quadratic(small) + imbalance.share(bags);
-            Some(free * share.min(1.0).sqrt())
+            let nonlinear = (seen - imbalance.share(small)).max(seen / 4.0) / quadratic(small);
+            let share = nonlinear * quadratic(bags) + imbalance.share(bags);
+            let fourth_powers = deviations.directions.col(row).iter().map(|d| d.powi(4));
+            let is_known =
+                nonlinear <= NEARLY_LINEAR && bags * fourth_powers.sum::<f64>() <= MOST_KURTOSIS;
+            (Some(free * share.min(1.0).sqrt()), is_known.then_some(nonlinear))
         };
         Ok((0..block.rows.len()).map(error).collect())
     }

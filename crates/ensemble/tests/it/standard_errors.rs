@@ -106,10 +106,10 @@ fn monte_carlo_errors_match_the_spread_over_seeds() {
 #[test]
 fn a_row_has_the_same_answer_alone_and_among_many() {
     // Among many rows the Gram matrix is used, and alone the counts are.
-    let (data, plan) = (noisy_line(600, Seed(7)), plan(Scheme::Balanced, 300));
-    let x = normals(1000, Seed(8));
+    let (data, plan) = (noisy_line(600, Seed(7)), plan(Scheme::Balanced, 700));
+    let x = normals(2000, Seed(8));
     let together = predict(Line, &data, plan, &at(&x)).unwrap();
-    for row in [0, 500, 999] {
+    for row in [0, 500, 1999] {
         let alone = predict(Line, &data, plan, &at(&x[row..=row])).unwrap();
         let (alone, together) = (alone.uncertainty[0], together.uncertainty[row]);
         assert_close(alone.standard_error.unwrap(), together.standard_error.unwrap(), 1e-12);
@@ -135,12 +135,21 @@ fn errors_follow_the_units_of_the_target() {
 fn too_few_bags_give_advice_that_works() {
     let data = noisy_line(2000, Seed(10));
     for bags in [1, 3, 20, 60] {
-        let forecast = predict(Mean, &data, plan(Scheme::Balanced, bags), &at(&[0.0])).unwrap();
+        let forecast = predict(Mean, &data, plan(Scheme::Bootstrap, bags), &at(&[0.0])).unwrap();
         let needed = forecast.bags_needed().unwrap();
         let message = forecast.uncertainty[0].standard_error.unwrap_err().to_string();
         assert!(message.ends_with(&format!("use about {needed}")));
         assert!(uncertainty(Mean, &data, plan(Scheme::Bootstrap, needed)).standard_error.is_ok());
     }
+}
+
+#[test]
+fn balance_gives_a_stable_model_its_error_from_few_bags() {
+    let (data, plan) = (noisy_line(20_000, Seed(13)), plan(Scheme::Balanced, 200));
+    // The variance of a fitted line at x = 1 is 2 / n, and 200 bags give its root to 5%.
+    assert_close(uncertainty(Line, &data, plan).standard_error.unwrap(), 0.01, 0.15);
+    let unstable = uncertainty(Nearest, &data, plan).standard_error;
+    assert!(matches!(unstable, Err(NoStandardError::TooFewBags { .. })), "{unstable:?}");
 }
 
 #[test]
