@@ -32,6 +32,10 @@ pub enum NoStandardError {
     /// All resamples have the same counts.
     #[error("the resamples do not vary the rows, so they say nothing of other training sets")]
     CountsFixed,
+    /// K-fold and leave-one-out allow only the ordinary jackknife, which overstates the error of a
+    /// model that jumps, such as a tree, several times over.
+    #[error("the model is too unstable for a jackknife of folds or rows; use the balanced scheme")]
+    Unstable,
 }
 
 /// The number of bags that gives most predictions a standard error, when `units` rows or groups

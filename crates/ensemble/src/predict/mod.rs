@@ -3,6 +3,7 @@
 mod count_matrix;
 mod jackknife;
 mod seed_error;
+mod smoothness;
 
 use estimator::{Dataset, Error, Features, Learner, Predictions};
 use faer::Mat;
@@ -69,9 +70,15 @@ pub fn predict<'a>(
     let (resampling, sample) = (resampling.into(), data.sample());
     data.features().schema().check(new)?;
     let resamples = resampling.resamples(data.rows())?;
-    let plain = checked_predictions(&learner.fit(sample, resampling.fit_seed())?, new)?;
+    let plain_model = learner.fit(sample, resampling.fit_seed())?;
+    let plain = checked_predictions(&plain_model, new)?;
     let bag = Bag::new(&learner, &resamples).fit(sample, resampling.fit_seed())?;
-    let jackknife = Jackknife::new(&resamples, resampling.groups(), new.rows());
+    let jackknife = match Jackknife::new(&resamples, resampling.groups(), new.rows()) {
+        Jackknife::Ordinary if !smoothness::is_smooth(&bag, &plain_model, sample)? => {
+            Jackknife::Unavailable(NoStandardError::Unstable)
+        }
+        jackknife => jackknife,
+    };
     let seed_error = SeedError::new(&learner, sample, resampling, &resamples)?;
 
     let noise = rounding_noise(sample);

@@ -51,6 +51,16 @@ fn k_fold_gives_the_error_of_the_fold_means_whether_drawn_or_supplied() {
 }
 
 #[test]
+fn the_ordinary_jackknife_is_kept_for_smooth_models() {
+    let data = noisy_line(60, Seed(14));
+    for scheme in [Scheme::KFold, Scheme::LeaveOneOut] {
+        assert!(uncertainty(Line, &data, plan(scheme, 10)).standard_error.is_ok());
+    }
+    let jumping = uncertainty(Nearest, &data, plan(Scheme::KFold, 10));
+    assert_eq!(jumping.standard_error, Err(NoStandardError::Unstable));
+}
+
+#[test]
 fn copies_within_a_group_add_no_information() {
     let data = noisy_line(20, Seed(3));
     let rows: Vec<usize> = (0..80).map(|row| row % 20).collect();
