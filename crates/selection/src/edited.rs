@@ -4,7 +4,6 @@
 //! factorization and the row's own leverage and residual.
 
 use estimator::{Change, Edit};
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place as solve_lower;
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place as solve_upper;
 use faer::{Mat, Par};
 
@@ -106,12 +105,7 @@ pub(crate) struct RowView<'a> {
 impl<'a> RowView<'a> {
     pub(crate) fn new(search: &'a Search<'a>, data: &Standardized<'_>, rows: &[usize]) -> Self {
         let (qr, block) = (&search.qr, data.block(rows));
-        let mut whitened = Mat::zeros(rows.len(), qr.entered().len());
-        for (k, &column) in qr.entered().iter().enumerate() {
-            whitened.col_as_slice_mut(k).copy_from_slice(block.col_as_slice(column));
-        }
-        solve_lower(qr.triangle().transpose(), whitened.as_mut().transpose_mut(), Par::Seq);
-
+        let whitened = qr.whiten(&block);
         let unfitted = |&residual: &f64| RowFit { leverage: 0.0, residual };
         let mut fits: Vec<RowFit> = block.col_as_slice(qr.target()).iter().map(unfitted).collect();
         for (k, coordinate) in qr.explained().col(qr.target()).iter().enumerate() {

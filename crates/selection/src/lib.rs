@@ -32,6 +32,7 @@ mod reduce;
 mod reflection;
 mod search;
 mod selection;
+mod shared;
 mod size;
 mod standardized;
 mod subset;

@@ -1,6 +1,8 @@
 //! A QR factorization whose columns enter and leave in any order.
 
-use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
+use faer::linalg::triangular_solve::{
+    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
+};
 use faer::{Mat, MatRef, Par};
 
 use crate::reflection::Reflection;
@@ -99,6 +101,17 @@ impl Qr {
             placed.row_mut(column).copy_from(row);
         }
         placed
+    }
+
+    /// The rows of Q that belong to `rows` of the columns.
+    pub(crate) fn whiten(&self, rows: &Mat<f64>) -> Mat<f64> {
+        let mut whitened = Mat::zeros(rows.nrows(), self.entered.len());
+        for (k, &column) in self.entered.iter().enumerate() {
+            whitened.col_as_slice_mut(k).copy_from_slice(rows.col_as_slice(column));
+        }
+        let transposed = whitened.as_mut().transpose_mut();
+        solve_lower_triangular_in_place(self.triangle().transpose(), transposed, Par::Seq);
+        whitened
     }
 
     /// The coefficient of every column, by back substitution.

@@ -85,7 +85,7 @@ pub(crate) fn cholesky_rows(gram: &Mat<f64>) -> Option<Mat<f64>> {
 }
 
 /// The lower half of the Gram matrix of the columns and the target.
-fn gram(data: &Standardized<'_>) -> Mat<f64> {
+pub(crate) fn gram(data: &Standardized<'_>) -> Mat<f64> {
     use BlockStructure::{Rectangular, TriangularLower};
     let order = data.design.width() + 1;
     sum_over_stripes(&data.present, (order, order), order * (order + 40) / 40, |stripe, sum| {
@@ -120,7 +120,7 @@ pub(crate) fn sum_over_stripes(
 }
 
 /// R from the rows themselves, one block after another.
-fn by_reflections(data: &Standardized<'_>) -> Mat<f64> {
+pub(crate) fn by_reflections(data: &Standardized<'_>) -> Mat<f64> {
     let target = data.design.width();
     let mut reduced = Mat::zeros(0, target + 1);
     for rows in data.present.chunks(BLOCK_ROWS.max(2 * target)) {

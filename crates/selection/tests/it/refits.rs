@@ -120,10 +120,20 @@ fn members_that_lack_a_wild_cell_lose_no_digits() {
     for (wild_column, wild, intercept) in [(0, 1e9, true), (5, 1e12, true), (0, 1e200, false)] {
         let mut columns = normal_columns(6, 90, 6);
         columns[wild_column][0] = wild;
-        let data = Dataset::from_columns(&columns[..5], &columns[5]).unwrap();
-        let mut options = sized(Method::Forward, 4);
-        options.intercept = intercept;
-        assert_members_equal_refits(&Selection::new(&data, &options).unwrap(), &data, 12, Seed(1));
+        let target = columns.remove(5);
+        // With a copied column, the members share whitened columns.
+        columns.push(columns[2].clone());
+        for width in [5, 6] {
+            let data = Dataset::from_columns(&columns[..width], &target).unwrap();
+            let mut options = sized(Method::Forward, 4);
+            options.intercept = intercept;
+            assert_members_equal_refits(
+                &Selection::new(&data, &options).unwrap(),
+                &data,
+                12,
+                Seed(1),
+            );
+        }
     }
 }
 
@@ -133,4 +143,14 @@ fn members_equal_refits_across_batches_and_stripes() {
     let data = Dataset::from_columns(&columns[..14], &columns[14]).unwrap();
     let path = ForwardPath::new(&data, &PathOptions { max_size: Some(2), ..Default::default() });
     assert_members_equal_refits(&path.unwrap(), &data, 150, Seed(1));
+}
+
+#[test]
+fn collinear_members_equal_refits() {
+    let data = from_r("longley").select_rows(&(0..160).map(|row| row % 16).collect::<Vec<_>>());
+    let data = data.unwrap();
+    for method in METHODS {
+        let selection = Selection::new(&data, &sized(method, 5)).unwrap();
+        assert_members_equal_refits(&selection, &data, 20, Seed(1));
+    }
 }
