@@ -1,0 +1,140 @@
+"""Least squares and ridge in NumPy, by the normal equations: the fastest way, not the safest."""
+
+import os
+
+import numpy as np
+from scipy.linalg import lapack
+
+from problem import Answer, Array, Map, Method, Problem
+
+BLOCK_CELLS = 1 << 18
+MOST_BATCHED_COLUMNS = 256
+CORES = os.cpu_count() or 1
+
+
+def with_intercept(x: Array) -> Array:
+    return np.hstack([np.ones((len(x), 1)), x])
+
+
+def penalty(problem: Problem) -> Array:
+    diagonal = np.zeros(problem.x.shape[1] + 1)
+    if problem.job["model"] == "ridge":
+        diagonal[1:] = problem.job["lambda"] * problem.x.var(axis=0)
+    return np.diag(diagonal)
+
+
+def inverse_root(gram: Array) -> Array:
+    """A matrix R such that R R' is a generalized inverse of `gram`."""
+    factor, pivots, rank, _ = lapack.dpstrf(gram, tol=1e-10 * gram.diagonal().max())
+    root = np.zeros((len(gram), rank))
+    root[pivots[:rank] - 1] = np.triu(lapack.dtrtri(factor[:rank, :rank])[0])
+    return root
+
+
+def answer(problem: Problem, coefficients: Array, leverage: Array) -> Answer:
+    def at(x: Array) -> Array:
+        predictions: Array = x @ coefficients[1:] + coefficients[0]
+        return predictions
+
+    if problem.job["task"] == "predict":
+        return {"bagged_prediction": at(problem.new_x)}
+    if problem.job["singular"]:
+        # Fits at absent rows depend on the rule for singular resamples; leverages do not.
+        return {"bagged_leverage": leverage}
+    return {"bagged_leverage": leverage, "bagged_fitted": at(problem.x)}
+
+
+def loop(problem: Problem, each: Map) -> Answer:
+    """One resample at a time, on the rows that it holds, in blocks that fit in cache."""
+    x, ridge = with_intercept(problem.x), penalty(problem)
+    bags, step = len(problem.counts), max(1024, BLOCK_CELLS // 4 // x.shape[1])
+
+    def share(resamples: Array) -> tuple[Array, Array]:
+        coefficients, leverage = np.zeros(x.shape[1]), np.zeros(len(x))
+        for counts in resamples:
+            present, gram, moment, blocks = np.flatnonzero(counts), ridge.copy(), 0.0, []
+            for first in range(0, len(present), step):
+                rows = present[first : first + step]
+                roots = np.sqrt(problem.loss_weights(counts, rows))
+                block = x.take(rows, axis=0)
+                block *= roots[:, None]
+                gram += block.T @ block
+                moment += (roots * problem.y[rows]) @ block
+                blocks.append((rows, block))
+            root = inverse_root(gram)
+            coefficients += root @ (moment @ root)
+            for rows, block in blocks if problem.job["task"] == "influence" else []:
+                whitened = block @ root
+                leverage[rows] += np.einsum("ij,ij->i", whitened, whitened)
+        return coefficients / bags, leverage / bags
+
+    coefficients, leverage = zip(*each(share, np.array_split(problem.counts, CORES)), strict=True)
+    return answer(problem, np.sum(coefficients, axis=0), np.sum(leverage, axis=0))
+
+
+def batched(problem: Problem, each: Map) -> Answer:
+    """All Gram matrices as one product with the pairs of columns, and all leverages as another."""
+    (rows, columns), bags = problem.x.shape, len(problem.counts)
+    columns += 1
+    if columns > MOST_BATCHED_COLUMNS:
+        raise NotImplementedError
+    upper = np.triu_indices(columns)
+    step = max(256, BLOCK_CELLS // max(len(upper[0]), bags))
+    shares = np.array_split(np.arange(0, rows, step), CORES)
+
+    def pairs(block: slice) -> tuple[Array, Array]:
+        x = np.ones((columns, len(problem.y[block])))
+        x[1:] = problem.x[block].T
+        products, at = np.empty((len(upper[0]), x.shape[1])), 0
+        for column in range(columns):
+            np.multiply(x[column:], x[column], out=products[at : at + columns - column])
+            at += columns - column
+        return x, products
+
+    def accumulate(firsts: Array) -> tuple[Array, Array]:
+        packed, moments = np.zeros((bags, len(upper[0]))), np.zeros((bags, columns))
+        for block in (slice(first, first + step) for first in firsts):
+            weights, (x, products) = problem.loss_weights(problem.counts, block), pairs(block)
+            packed += weights @ products.T
+            moments += weights @ (x * problem.y[block]).T
+        return packed, moments
+
+    packed, moments = (sum(parts) for parts in zip(*each(accumulate, shares), strict=True))
+    grams = np.empty((bags, columns, columns))
+    grams[:, upper[0], upper[1]] = grams[:, upper[1], upper[0]] = packed
+    grams += penalty(problem)
+    if problem.job["singular"]:
+        inverses = np.array([root @ root.T for root in map(inverse_root, grams)])
+    else:
+        inverses = np.linalg.inv(grams)
+    forms = inverses[:, upper[0], upper[1]] * np.where(upper[0] == upper[1], 1, 2) / bags
+    leverage = np.empty(rows)
+
+    def evaluate(firsts: Array) -> None:
+        for block in (slice(first, first + step) for first in firsts):
+            weights = problem.loss_weights(problem.counts, block)
+            leverage[block] = np.einsum("bi,bi->i", weights, forms @ pairs(block)[1])
+
+    if problem.job["task"] == "influence":
+        list(each(evaluate, shares))
+    return answer(problem, np.einsum("bij,bj->i", inverses, moments) / bags, leverage)
+
+
+def cholesky(problem: Problem, _: Map) -> Answer:
+    """The plain fit with its leverages and Cook's distances."""
+    roots = np.sqrt(problem.loss_weights(np.ones(len(problem.y))))
+    x, y = with_intercept(problem.x), roots * problem.y
+    if problem.weights is not None:
+        x *= roots[:, None]
+    whitened = x @ inverse_root(x.T @ x)
+    leverage = np.einsum("ij,ij->i", whitened, whitened)
+    squares = (y - whitened @ (y @ whitened)) ** 2
+    scale = x.shape[1] * squares.sum() / (len(y) - x.shape[1])
+    return {
+        "leverage": leverage,
+        "cooks_distance": squares * leverage / (1 - leverage) ** 2 / scale,
+    }
+
+
+BAGGED: list[Method] = [batched, loop]
+PLAIN: list[Method] = [cholesky]

@@ -1,0 +1,80 @@
+"""Times one Python peer: `run.py MODULE.NAME FOLDER`, or prints versions with no arguments.
+
+NAME is a list of methods that give the same answer. Each is tried on a pool of threads and, if it
+is quick, on one thread with the BLAS threaded instead. The fastest way is timed again.
+"""
+
+import importlib
+import json
+import os
+import platform
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from counts import moments
+from problem import Answer, Method, load
+from validation import cross_validated
+
+QUICK_SECONDS = 0.5
+
+
+def main(name: str, folder: Path) -> None:
+    module, _, attribute = name.partition(".")
+    methods: list[Method] = getattr(importlib.import_module(module), attribute)
+    problem = load(folder)
+    if problem.job["task"] == "assess":
+        methods = [cross_validated(method) for method in methods]
+    if problem.job["format"]:
+        from files import from_file
+
+        methods = [from_file(method) for method in methods]
+    pool = ThreadPoolExecutor(os.cpu_count())
+    times: dict[tuple[Method, bool], list[float]] = {}
+    estimates: list[float] = []
+    started = time.perf_counter()
+
+    def run(method: Method, pooled: bool) -> Answer:
+        with threadpool_limits(1 if pooled else None, "blas"):
+            start = time.perf_counter()
+            answer = method(problem, pool.map if pooled else map)
+            seconds = time.perf_counter() - start
+        times.setdefault((method, pooled), []).append(seconds)
+        # A method that does part of the rows says how long its work for all rows took.
+        once = float(answer.pop("once", 0.0))
+        estimates.append(once + (seconds - once) * problem.job["rows"] / problem.job["part"])
+        return answer
+
+    answers = {}
+    for method in methods:
+        try:
+            answers[method] = run(method, True)
+        except NotImplementedError:
+            continue
+        if times[method, True][0] < QUICK_SECONDS:
+            for pooled in (False, True, False):
+                run(method, pooled)
+    best = min(times, key=lambda way: min(times[way]))
+    while len(times[best]) < problem.job["runs"] and sum(times[best]) < problem.job["patience"]:
+        run(*best)
+
+    answer = answers[best[0]]
+    for key, values in (moments(answer["counts"]) if "counts" in answer else answer).items():
+        np.asarray(values, "<f8").tofile(folder / "answer" / key)
+    setting = best[0].__name__.replace("_", " ") + (", thread pool" if best[1] else "")
+    spent = time.perf_counter() - started
+    print(json.dumps({"seconds": min(estimates), "spent": spent, "setting": setting}))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 3:
+        main(sys.argv[1], Path(sys.argv[2]))
+    else:
+        packages = ["numpy", "scipy", "scikit-learn", "pandas", "pyarrow"]
+        listed = ", ".join(f"{package} {version(package)}" for package in packages)
+        print(f"Python {platform.python_version()}, {listed}")
