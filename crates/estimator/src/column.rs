@@ -68,6 +68,7 @@ impl Column {
     }
 
     /// The numbers or, for a factor, each row's index into [`levels`](Self::levels).
+    #[inline]
     pub fn values(&self) -> &[f64] {
         &self.cells.values
     }

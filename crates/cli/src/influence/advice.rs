@@ -21,6 +21,7 @@ pub(super) fn conclusion(study: &Study, found: &Regression) -> Vec<String> {
                     .map(|correction| without_bad_rows(study, found, correction)),
             );
             paragraphs.extend(bagging_and_bad_rows(found, &bad));
+            paragraphs.extend(strongest_pull(study, found).filter(|_| bad.is_empty()));
             paragraphs.extend(good_rows(study, found, bad.is_empty()));
         }
         None => paragraphs.push(format!(
@@ -147,11 +148,21 @@ fn bagging_and_bad_rows(found: &Regression, bad: &[usize]) -> Option<String> {
     ))
 }
 
+fn strongest_pull(study: &Study, found: &Regression) -> Option<String> {
+    let distances = &found.deletion.as_ref()?.cooks_distance;
+    let defined = found.influence.rows.iter().filter_map(|&row| Some((row, distances[row]?)));
+    let (row, distance) = defined.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let row = row_names(study.source(), &[row]);
+    Some(format!("The fit depends most on {row}, whose Cook's distance is {}.", number(distance)))
+}
+
 fn good_rows(study: &Study, found: &Regression, none_is_bad: bool) -> Option<String> {
     let (checked, unchecked): (Vec<usize>, Vec<usize>) =
         found.good_entries().into_iter().partition(|&entry| found.score(entry).is_some());
     let mut sentences = Vec::new();
-    if let Some(kept) = found.influence.share_kept(&checked) {
+    // Under a poor model, agreeing with the rest means little.
+    let fits = found.verdicts.as_ref().is_some_and(|verdicts| verdicts.misfits.is_empty());
+    if let Some(kept) = found.influence.share_kept(&checked).filter(|_| fits) {
         let (rows, agree) = (names(study, found, &checked), either(&checked, "agrees", "agree"));
         let cost = match kept {
             ..0.95 if none_is_bad => format!(
@@ -181,14 +192,15 @@ fn good_rows(study: &Study, found: &Regression, none_is_bad: bool) -> Option<Str
 fn equalization(found: &Regression) -> Option<String> {
     let both = found.equalization?;
     let (plain, bagged) = (both.plain, both.bagged);
-    let df = format!("the degrees of freedom from {:.2} to {:.2}", plain.df, bagged.df);
+    let df = match [plain.df, bagged.df].map(|df| format!("{df:.2}")) {
+        [before, after] if before == after => format!("The degrees of freedom stay at {before}."),
+        [before, after] => format!("The degrees of freedom go from {before} to {after}."),
+    };
     Some(if plain.spread == 0.0 {
-        format!(
-            "All rows have the same leverage, so there is nothing to equalize. Bagging takes {df}."
-        )
+        format!("All rows have the same leverage, so there is nothing to equalize. {df}")
     } else {
         format!(
-            "Over all rows, bagging takes the largest leverage from {} to {}, their standard deviation from {} to {}, and {df}.",
+            "Over all rows, bagging takes the largest leverage from {} to {}, and their standard deviation from {} to {}. {df}",
             number(plain.largest),
             number(bagged.largest),
             number(plain.spread),

@@ -6,17 +6,16 @@ use smoothers::LinearFit;
 
 use super::calibration::{FALSE_ALARMS, largest_score};
 use super::misfit::Misfit;
+use super::position::{counts_without_wild_rows, position_among_sound_rows, remoteness};
 use super::reweighting::Scores;
 use super::trimmed::{Search, core_size, smallest};
 use super::verdict::{Method, Scored, Verdicts};
 use super::whitened::Whitened;
 use crate::spread::{Bulk, norm, order_statistic};
 
-/// A cell this many widths from its column's median would cost the other rows their digits.
-const WILD: f64 = 1e3;
 /// The part of the false alarms that goes to the classical test of a single outlier. In a small
 /// sample that test is much sharper than the one for clusters.
-const SINGLE_OUTLIER: f64 = 0.02;
+const SINGLE_OUTLIER: f64 = 0.03;
 /// With this many rows to spare, and five per coefficient, the scores follow Student's t.
 const LARGE_SAMPLE: usize = 1_000;
 /// The simulation's budget, roughly in nanoseconds of one core.
@@ -40,8 +39,8 @@ impl Verdicts {
         let mut scored = problem.scored(sample, problem.judge(sample, seed)?);
         drop(problem);
         let excused = scored.question_model(sample);
-        let (leverage, sound_rows) = leverage_among_sound_rows(fit, &scored)?;
-        Ok(scored.into_verdicts(leverage, fit.rank() as f64 / sound_rows as f64, excused))
+        let (leverage, mean) = position_among_sound_rows(fit, &scored)?;
+        Ok(scored.into_verdicts(leverage, mean, excused))
     }
 }
 
@@ -230,60 +229,4 @@ impl Judgement {
     fn trimmed(scores: Scores, cut: f64) -> Self {
         Self { scores, cut: Some(cut), method: Method::LeastTrimmedSquares, misfit: None }
     }
-}
-
-fn numeric_features(sample: Sample<'_>) -> impl Iterator<Item = &[f64]> {
-    let numeric = sample.features().columns().iter().filter(|column| column.levels().is_none());
-    numeric.map(|column| column.values())
-}
-
-/// The sample's counts with zero for each row that has a wild cell; `None` if none has.
-fn counts_without_wild_rows(sample: Sample<'_>) -> Option<Vec<f64>> {
-    let columns = numeric_features(sample).chain([sample.target()]).collect();
-    let wild_rows = parallel::map(columns, sample.rows() + 30_000, |values: &[f64]| {
-        let Bulk { median, width } = Bulk::of(values);
-        let is_wild = |&row: &usize| width > 0.0 && (values[row] - median).abs() > WILD * width;
-        (0..values.len()).filter(is_wild).collect::<Vec<_>>()
-    })
-    .concat();
-    (!wild_rows.is_empty()).then(|| {
-        let mut counts: Vec<f64> = (0..sample.rows()).map(|row| sample.count(row)).collect();
-        wild_rows.iter().for_each(|&row| counts[row] = 0.0);
-        counts
-    })
-}
-
-/// How far each of `rows` lies from the medians of the numeric features.
-fn remoteness(sample: Sample<'_>, rows: &[usize]) -> Vec<f64> {
-    let mut distances = vec![0.0; rows.len()];
-    for values in numeric_features(sample) {
-        let values: Vec<f64> = rows.iter().map(|&row| values[row]).collect();
-        let Bulk { median, width } = Bulk::of(&values);
-        for (distance, x) in distances.iter_mut().zip(values).filter(|_| width > 0.0) {
-            *distance += ((x - median) / width).powi(2);
-        }
-    }
-    distances
-}
-
-/// Each row's leverage in a fit to the sound rows (and itself), and how many those are.
-fn leverage_among_sound_rows(
-    fit: &LinearFit<'_>,
-    scored: &Scored,
-) -> Result<(Vec<Option<f64>>, usize), Error> {
-    let sample = fit.sample();
-    let (bad, sound): (Vec<usize>, Vec<usize>) =
-        sample.present_rows().partition(|&row| scored.is_bad(row));
-    if bad.is_empty() {
-        return Ok((fit.leverage().iter().copied().map(Some).collect(), sound.len()));
-    }
-    let mut counts = vec![0.0; sample.rows()];
-    sound.iter().for_each(|&row| counts[row] = sample.count(row));
-    let refit = fit.refit(sample.with_counts(&counts)?)?;
-    let mut leverage: Vec<Option<f64>> = refit.leverage().iter().copied().map(Some).collect();
-    let whitened = refit.whiten(&sample.features().select_rows(&bad)?)?;
-    for (&row, q) in bad.iter().zip(whitened.row_iter()) {
-        leverage[row] = Some(1.0 - 1.0 / (1.0 + sample.loss_weight(row) * q.squared_norm_l2()));
-    }
-    Ok((leverage, sound.len()))
 }

@@ -48,7 +48,9 @@ pub(super) fn diagnose(
     if sound.len() < 8 || norm(&sound) < 0.2 * (sound.len() as f64).sqrt() {
         return Vec::new();
     }
-    let sizes: Vec<f64> = sound.iter().map(|score| score.abs()).collect();
+    let sizes = |scores: &[f64]| scores.iter().map(|score| score.abs()).collect::<Vec<f64>>();
+    let tamed = winsorized(sound.clone());
+    let tamed_sizes = sizes(&tamed);
 
     let features = sample.features().columns().iter();
     let features = features.map(|c| (Some(c.name()), c.values(), c.levels().map(<[String]>::len)));
@@ -56,17 +58,17 @@ pub(super) fn diagnose(
     for (name, values, levels) in [(None, fitted, None)].into_iter().chain(features) {
         let values: Vec<f64> = rows.iter().map(|&row| values[row]).collect();
         if let Some(levels) = levels {
-            unequal.push((name, between_levels(&sizes, &values, levels)));
+            unequal.push((name, between_levels(&tamed_sizes, &values, levels)));
             continue;
         }
-        let line = standardized(values);
+        let line = standardized(winsorized(values));
         let bend = without(standardized(line.iter().map(|x| x * x).collect()), &line);
         let explained =
             |by: &[f64], values: &[f64]| dot(by, &standardized(values.to_vec())).powi(2);
-        curvature.push((name, Pattern::new(explained(&bend, &sound), 1, rows.len())));
+        curvature.push((name, Pattern::new(explained(&bend, &tamed), 1, rows.len())));
         unequal.push((
             name,
-            Pattern::new(explained(&line, &sizes) + explained(&bend, &sizes), 2, rows.len()),
+            Pattern::new(explained(&line, &tamed_sizes) + explained(&bend, &tamed_sizes), 2, rows.len()),
         ));
     }
 
@@ -75,7 +77,7 @@ pub(super) fn diagnose(
         strongest(&curvature).map(Misfit::Curvature),
         strongest(&unequal).map(Misfit::UnequalNoise),
         leans(&sound, side).then_some(Misfit::SkewedNoise),
-        has_crowded_shoulders(&sizes, cut).then_some(Misfit::HeavyTails),
+        has_crowded_shoulders(&sizes(&sound), cut).then_some(Misfit::HeavyTails),
     ]
     .into_iter()
     .flatten()
@@ -155,6 +157,13 @@ fn has_crowded_shoulders(sizes: &[f64], cut: f64) -> bool {
     let is_rare = |law: Binomial| law.sf(found.saturating_sub(1)) < LEVEL;
     found as f64 > 2.0 * share * sizes.len() as f64
         && Binomial::new(share, sizes.len() as u64).is_ok_and(is_rare)
+}
+
+/// Pulls in the far values, so that one or two rows cannot make a pattern.
+fn winsorized(mut values: Vec<f64>) -> Vec<f64> {
+    let Bulk { median, width } = Bulk::of(&values);
+    values.iter_mut().for_each(|x| *x = x.max(median - 1.5 * width).min(median + 1.5 * width));
+    values
 }
 
 /// Centred, and of length 1; all zeros if the values differ only by rounding.

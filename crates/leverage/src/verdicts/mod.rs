@@ -4,6 +4,7 @@ mod calibration;
 mod leave_one_out;
 mod linear;
 mod misfit;
+mod position;
 mod reweighting;
 mod trimmed;
 mod verdict;

@@ -60,9 +60,9 @@ impl Scores {
         response: &[f64],
         least_deviation: f64,
     ) -> Self {
-        let trimmed = 1.0 - core.len() as f64 / design.rows() as f64;
+        let trimmed = |kept: &[usize]| 1.0 - kept.len() as f64 / design.rows() as f64;
         let mut current =
-            Self::new(design, &core, response, truncated_variance(trimmed), least_deviation);
+            Self::new(design, &core, response, truncated_variance(trimmed(&core)), least_deviation);
         let mut kept = core;
         for round in 0..MOST_ROUNDS {
             let limit = t_quantile(ADMISSION, kept.len().saturating_sub(design.rank()));
@@ -76,13 +76,9 @@ impl Scores {
                 break;
             }
             kept = passed;
-            current = Self::new(
-                design,
-                &kept,
-                &current.residuals,
-                truncated_variance(ADMISSION),
-                least_deviation,
-            );
+            // With every row kept, the scores are then R's studentized residuals.
+            let variance = truncated_variance(trimmed(&kept).min(ADMISSION));
+            current = Self::new(design, &kept, &current.residuals, variance, least_deviation);
         }
         current
     }

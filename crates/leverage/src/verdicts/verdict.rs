@@ -117,8 +117,7 @@ impl Scored {
         mean: f64,
         excused: usize,
     ) -> Verdicts {
-        // The margin keeps rounding from judging rows that sit on the cut.
-        let leverage_cut = (3.0 * mean).min(mean.midpoint(1.0)).max(mean) * (1.0 + 1e-9);
+        let leverage_cut = leverage_cut(mean);
         let verdict = |row: usize| match (leverage[row] > Some(leverage_cut), self.is_bad(row)) {
             (false, false) => Verdict::Ordinary,
             (true, false) => Verdict::GoodLeverage,
@@ -129,6 +128,11 @@ impl Scored {
         let Self { scores, score_cut, method, misfits, .. } = self;
         Verdicts { rows, scores, leverage, score_cut, leverage_cut, method, misfits, excused }
     }
+}
+
+pub(super) fn leverage_cut(mean: f64) -> f64 {
+    // The margin keeps rounding from judging rows that sit on the cut.
+    (3.0 * mean).min(mean.midpoint(1.0)).max(mean) * (1.0 + 1e-9)
 }
 
 impl Verdicts {
