@@ -77,7 +77,13 @@ impl Tally {
             let [fitted, absent_fitted, absent, w, w2, w3, w4, e, ew, ew2, e2, t, t2, t3] =
                 self.sums[index / LANES].each_ref().map(|lanes| lanes[index % LANES]);
             let count_powers = [members - absent, w, w2, w3, w4];
-            let moments = Moments { members, count_powers, effect_by_power: [e, ew, ew2], e2, per_copy: [t, t2, t3] };
+            let moments = Moments {
+                members,
+                count_powers,
+                effect_by_power: [e, ew, ew2],
+                e2,
+                per_copy: [t, t2, t3],
+            };
             let error = moments.standard_error(resamples.balance(row));
             RowSummary {
                 fitted: fitted / members,

@@ -60,6 +60,7 @@ impl<'a> Sample<'a> {
     }
 
     /// The number of rows, absent ones included.
+    #[inline]
     pub fn rows(&self) -> usize {
         self.target.len()
     }

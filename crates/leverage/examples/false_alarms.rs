@@ -19,7 +19,7 @@ const CASES: [Case; 5] = [
     ("Unequal (sd = exp(x/2))", |z| z, |x, z| z * (0.5 * x).exp()),
     ("Gaussian, about a parabola", |z| z, |x, z| z + x * x),
 ];
-const SHAPES: [(usize, usize); 5] = [(20, 1), (20, 4), (50, 3), (200, 8), (2_000, 8)];
+const SHAPES: [(usize, usize); 6] = [(20, 1), (20, 4), (50, 3), (50, 15), (200, 8), (2_000, 8)];
 
 fn bad_rows(
     (_, feature, noise): Case,

@@ -27,10 +27,20 @@ impl Correction {
     ///
     /// # Errors
     /// If `verdicts` or `bagged_fitted` is for another number of rows.
-    pub fn new(fit: &LinearFit<'_>, verdicts: &Verdicts, bagged_fitted: &[f64]) -> Result<Option<Self>, Error> {
+    pub fn new(
+        fit: &LinearFit<'_>,
+        verdicts: &Verdicts,
+        bagged_fitted: &[f64],
+    ) -> Result<Option<Self>, Error> {
         let sample = fit.sample();
-        if let Some(found) = [verdicts.rows.len(), bagged_fitted.len()].into_iter().find(|&n| n != sample.rows()) {
-            return Err(Error::LengthMismatch { what: "the list of rows".into(), expected: sample.rows(), found });
+        if let Some(found) =
+            [verdicts.rows.len(), bagged_fitted.len()].into_iter().find(|&n| n != sample.rows())
+        {
+            return Err(Error::LengthMismatch {
+                what: "the list of rows".into(),
+                expected: sample.rows(),
+                found,
+            });
         }
         if !verdicts.rows.iter().any(|verdict| verdict.is_bad()) {
             return Ok(None);
@@ -42,21 +52,28 @@ impl Correction {
 
         let (before, coefficients) = (fit.model().coefficients(), refit.model().coefficients());
         let errors: Vec<f64> = refit.whitening().row_iter().map(|row| row.norm_l2()).collect();
-        let moved = |j: usize| if errors[j] > 0.0 { (coefficients[j] - before[j]).abs() / errors[j] } else { 0.0 };
+        let moved = |j: usize| {
+            if errors[j] > 0.0 { (coefficients[j] - before[j]).abs() / errors[j] } else { 0.0 }
+        };
         let mut most_moved: Vec<usize> = (0..coefficients.len()).collect();
         most_moved.sort_by(|&a, &b| moved(b).total_cmp(&moved(a)));
 
         let from_plain = |fitted: &[f64]| -> Vec<f64> {
-            let step = |row: usize| sound.loss_weight(row).sqrt() * (fitted[row] - fit.fitted()[row]);
+            let step =
+                |row: usize| sound.loss_weight(row).sqrt() * (fitted[row] - fit.fitted()[row]);
             sound.present_rows().map(step).collect()
         };
         let (wanted, taken) = (from_plain(refit.fitted()), from_plain(bagged_fitted));
         let distance = norm(&wanted);
-        let along: f64 = wanted.iter().zip(taken).map(|(wanted, taken)| wanted / distance * taken).sum();
+        let along: f64 =
+            wanted.iter().zip(taken).map(|(wanted, taken)| wanted / distance * taken).sum();
         let undone_by_bagging = (distance > fit.rounding()).then(|| along / distance);
 
         let is_alone = |fit: &LinearFit<'_>, row: usize| fit.leverage()[row] > 1.0 - 1e-12;
-        let left_alone = sound.present_rows().filter(|&row| is_alone(&refit, row) && !is_alone(fit, row)).collect();
+        let left_alone = sound
+            .present_rows()
+            .filter(|&row| is_alone(&refit, row) && !is_alone(fit, row))
+            .collect();
         Ok(Some(Self { coefficients, most_moved, undone_by_bagging, left_alone }))
     }
 }

@@ -134,13 +134,18 @@ impl Influence {
         // Leverages that are equal but for rounding leave the choice to the pull.
         let by_leverage = |a: &usize, b: &usize| {
             let coarse = |entry: &usize| leverage(*entry) as f32;
-            coarse(b).total_cmp(&coarse(a)).then_with(|| pull(*b).total_cmp(&pull(*a))).then(a.cmp(b))
+            coarse(b)
+                .total_cmp(&coarse(a))
+                .then_with(|| pull(*b).total_cmp(&pull(*a)))
+                .then(a.cmp(b))
         };
         let mut entries: Vec<usize> = (0..self.fitted.len()).collect();
         if count < entries.len() {
             let half = count.div_ceil(2);
             entries.select_nth_unstable_by(half, by_leverage);
-            entries[half..].select_nth_unstable_by(count - half, |a, b| pull(*b).total_cmp(&pull(*a)).then(a.cmp(b)));
+            entries[half..].select_nth_unstable_by(count - half, |a, b| {
+                pull(*b).total_cmp(&pull(*a)).then(a.cmp(b))
+            });
             entries.truncate(count);
         }
         entries.sort_unstable_by(by_leverage);

@@ -13,7 +13,7 @@ pub(super) fn conclusion(study: &Study, found: &Regression) -> Vec<String> {
         Some(verdicts) => {
             let bad = found.bad_entries();
             paragraphs.push(headline(study, found, verdicts, &bad));
-            paragraphs.extend(poor_model(verdicts));
+            paragraphs.extend(poor_model(verdicts).or_else(|| doubt(verdicts, &bad)));
             paragraphs.extend(
                 found
                     .correction
@@ -96,6 +96,13 @@ fn poor_model(verdicts: &Verdicts) -> Option<String> {
     };
     let misfits = list(verdicts.misfits.iter().map(misfit), verdicts.misfits.len());
     Some(format!("Question the model before the data: {misfits}.{excused} {remedy}"))
+}
+
+fn doubt(verdicts: &Verdicts, bad: &[usize]) -> Option<String> {
+    let (they_lie, them) = (either(bad, "It lies", "Some lie"), either(bad, "it", "them"));
+    (!bad.is_empty() && !verdicts.bad_rows_stand_apart()).then(|| {
+        format!("{they_lie} only a little beyond the rest, so skewed or unequal noise could explain {them} as well as an error.")
+    })
 }
 
 fn without_bad_rows(study: &Study, found: &Regression, correction: &Correction) -> String {

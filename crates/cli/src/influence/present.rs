@@ -110,6 +110,7 @@ fn fields(study: &Study, found: &Regression) -> Map<String, Value> {
             "score_cut": verdicts.score_cut,
             "leverage_cut": verdicts.leverage_cut,
             "misfits": verdicts.misfits.iter().map(advice::misfit).collect::<Vec<_>>(),
+            "bad_rows_stand_apart": verdicts.bad_rows_stand_apart(),
             "excused": verdicts.excused,
             "coefficients_without_bad_rows": named(found.correction.as_ref().map(|c| &c.coefficients)),
             "undone_by_bagging": found.correction.as_ref().and_then(|c| c.undone_by_bagging),

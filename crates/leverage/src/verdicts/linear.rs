@@ -8,7 +8,7 @@ use super::calibration::{FALSE_ALARMS, largest_score};
 use super::misfit::Misfit;
 use super::position::{counts_without_wild_rows, position_among_sound_rows, remoteness};
 use super::reweighting::Scores;
-use super::trimmed::{Search, core_size, smallest};
+use super::trimmed::{Effort, Search, core_size, smallest};
 use super::verdict::{Method, Scored, Verdicts};
 use super::whitened::Whitened;
 use crate::spread::{Bulk, norm, order_statistic};
@@ -113,7 +113,8 @@ impl Problem {
         let response: Vec<f64> = chosen.iter().map(|&index| self.response[index]).collect();
         let remoteness =
             remoteness(sample, &chosen.iter().map(|&index| self.rows[index]).collect::<Vec<_>>());
-        let residuals = Search::new(&part, &remoteness, 500, seed.child(1))?.run(&response);
+        let effort = if rank <= 10 { Effort::THOROUGH } else { Effort::QUICK };
+        let residuals = Search::new(&part, &remoteness, seed.child(1))?.run(&response, effort);
         let residuals = self
             .design
             .residuals(&self.response, part.coefficients(&response, &residuals).as_ref());
@@ -128,8 +129,7 @@ impl Problem {
         seed: Seed,
     ) -> Result<Judgement, Error> {
         let (rows, rank) = (self.design.rows(), self.design.rank());
-        let search =
-            Search::new(&self.design, &remoteness(sample, &self.rows), 200, seed.child(1))?;
+        let search = Search::new(&self.design, &remoteness(sample, &self.rows), seed.child(1))?;
         let all: Vec<usize> = (0..rows).collect();
         let single_cut = largest_score(SINGLE_OUTLIER, rows, rows - rank - 1);
         let single_outlier = |response: &[f64]| {
@@ -137,7 +137,7 @@ impl Problem {
             classical.worst(0..rows).filter(|&(_, score)| score > single_cut)
         };
 
-        let scores = self.grow(&search.run(&self.response));
+        let scores = self.grow(&search.run(&self.response, Effort::THOROUGH));
         // Searching can only raise the largest score, so below this there is nothing to simulate.
         let least_cut = largest_score(FALSE_ALARMS, rows, rows - rank - 1);
         if scores.worst(0..rows).is_none_or(|(_, worst)| worst <= least_cut) {
@@ -147,8 +147,11 @@ impl Problem {
         let simulate = |index: usize| {
             let noise = StandardNormal.sample_iter(seed.child(2).child(index as u64).rng());
             let noise: Vec<f64> = noise.take(rows).collect();
-            let worst =
-                || self.grow(&search.run(&noise)).worst(0..rows).map_or(0.0, |(_, score)| score);
+            let worst = || {
+                self.grow(&search.run(&noise, Effort::QUICK))
+                    .worst(0..rows)
+                    .map_or(0.0, |(_, score)| score)
+            };
             single_outlier(&noise).is_none().then(worst)
         };
         let simulated = parallel::map((0..simulations).collect(), 200_000, simulate);

@@ -9,14 +9,16 @@ use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, FisherSnedecor,
 use crate::spread::{Bulk, norm};
 
 /// The level of each test.
-const LEVEL: f64 = 0.02;
+const LEVEL: f64 = 0.01;
 /// Among very many rows everything is significant, so a pattern must also explain this much.
 const LEAST_EXPLAINED: f64 = 0.02;
+/// Skewness is the commonest misfit, and leaving out the suspects hides most of it.
+const SKEWNESS_LEVEL: f64 = 0.05;
 const LEAST_SKEWNESS: f64 = 0.3;
 /// The tests look at about this many rows at most.
 const MOST_ROWS: usize = 20_000;
 /// Under a misfit, bad rows must have this many times the score of any other row.
-const GAP: f64 = 2.5;
+pub(super) const GAP: f64 = 2.5;
 
 /// A way in which a model fails the rows that it otherwise fits.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -68,7 +70,11 @@ pub(super) fn diagnose(
         curvature.push((name, Pattern::new(explained(&bend, &tamed), 1, rows.len())));
         unequal.push((
             name,
-            Pattern::new(explained(&line, &tamed_sizes) + explained(&bend, &tamed_sizes), 2, rows.len()),
+            Pattern::new(
+                explained(&line, &tamed_sizes) + explained(&bend, &tamed_sizes),
+                2,
+                rows.len(),
+            ),
         ));
     }
 
@@ -145,7 +151,8 @@ fn leans(scores: &[f64], side: f64) -> bool {
         standardized(scores.to_vec()).iter().map(|z| z.powi(3)).sum::<f64>() * rows.sqrt();
     let error = (6.0 * (rows - 2.0) / ((rows + 1.0) * (rows + 3.0))).sqrt();
     let toward_suspects = if side == 0.0 { 0.0 } else { skewness * side.signum() };
-    toward_suspects > LEAST_SKEWNESS && Normal::standard().sf(toward_suspects / error) < LEVEL
+    toward_suspects > LEAST_SKEWNESS
+        && Normal::standard().sf(toward_suspects / error) < SKEWNESS_LEVEL
 }
 
 fn has_crowded_shoulders(sizes: &[f64], cut: f64) -> bool {

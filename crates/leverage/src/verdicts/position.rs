@@ -44,9 +44,13 @@ pub(super) fn remoteness(sample: Sample<'_>, rows: &[usize]) -> Vec<f64> {
 }
 
 /// Each row's leverage in a fit to the sound rows and itself, and the mean of the sound rows'.
-pub(super) fn position_among_sound_rows(fit: &LinearFit<'_>, scored: &Scored) -> Result<(Vec<Option<f64>>, f64), Error> {
+pub(super) fn position_among_sound_rows(
+    fit: &LinearFit<'_>,
+    scored: &Scored,
+) -> Result<(Vec<Option<f64>>, f64), Error> {
     let sample = fit.sample();
-    let (bad, sound): (Vec<usize>, Vec<usize>) = sample.present_rows().partition(|&row| scored.is_bad(row));
+    let (bad, sound): (Vec<usize>, Vec<usize>) =
+        sample.present_rows().partition(|&row| scored.is_bad(row));
     let mean = fit.rank() as f64 / sound.len() as f64;
     if bad.is_empty() {
         return Ok((fit.leverage().iter().copied().map(Some).collect(), mean));
@@ -66,7 +70,8 @@ pub(super) fn position_among_sound_rows(fit: &LinearFit<'_>, scored: &Scored) ->
     place_bad_rows(&refit, &mut leverage)?;
 
     // Good rows that lie far out beside the bad ones would make those look ordinary.
-    let far: Vec<usize> = sound.into_iter().filter(|&row| leverage[row] > Some(leverage_cut(mean))).collect();
+    let far: Vec<usize> =
+        sound.into_iter().filter(|&row| leverage[row] > Some(leverage_cut(mean))).collect();
     far.iter().for_each(|&row| counts[row] = 0.0);
     if let Some(ordinary) = sample.with_counts(&counts).ok().filter(|_| !far.is_empty()) {
         let refit = fit.refit(ordinary)?;

@@ -11,9 +11,25 @@ use crate::spread::order_statistic;
 
 /// Past this rank, a subsample with no bad row is too rare to look for.
 const MOST_RANK_FOR_SUBSAMPLES: usize = 30;
-/// How many of the subsamples are concentrated.
-const PROMISING: usize = 5;
-const MOST_STEPS: usize = 12;
+const MOST_STEPS: usize = 20;
+
+/// How hard a search tries.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Effort {
+    subsamples: usize,
+    /// How many of the subsamples are concentrated.
+    promising: usize,
+    /// The steps that each gets before the best is chosen.
+    steps: usize,
+}
+
+impl Effort {
+    /// Two quite different fits can have nearly the same trimmed sum, as on hbk, and only
+    /// converged ones can be compared.
+    pub(super) const THOROUGH: Self = Self { subsamples: 500, promising: 50, steps: MOST_STEPS };
+    /// Enough where the fit is only a way into one bulk of rows.
+    pub(super) const QUICK: Self = Self { subsamples: 200, promising: 5, steps: 2 };
+}
 
 /// A search on one design. What does not depend on the response is done once, so that simulated
 /// responses are cheap.
@@ -34,19 +50,15 @@ struct Candidate {
 
 impl<'a> Search<'a> {
     /// `remoteness` says how far each row's features lie from their medians.
-    pub(super) fn new(
-        design: &'a Whitened,
-        remoteness: &[f64],
-        subsamples: usize,
-        seed: Seed,
-    ) -> Result<Self, Error> {
+    pub(super) fn new(design: &'a Whitened, remoteness: &[f64], seed: Seed) -> Result<Self, Error> {
         let mut rng = seed.rng();
         let draw = |_| {
             let rows = resample::subsample_rows(&mut rng, design.rows(), design.rank())?;
             let solver = design.solver(&rows);
             Ok::<_, Error>((rows, solver))
         };
-        let count = if design.rank() <= MOST_RANK_FOR_SUBSAMPLES { subsamples } else { 0 };
+        let count =
+            if design.rank() <= MOST_RANK_FOR_SUBSAMPLES { Effort::THOROUGH.subsamples } else { 0 };
         let subsamples = (0..count).map(draw).collect::<Result<_, _>>()?;
 
         let leverage: Vec<f64> = design.matrix().row_iter().map(|q| q.squared_norm_l2()).collect();
@@ -58,16 +70,15 @@ impl<'a> Search<'a> {
     }
 
     /// The residuals of the best fit found.
-    pub(super) fn run(&self, response: &[f64]) -> Vec<f64> {
+    pub(super) fn run(&self, response: &[f64], effort: Effort) -> Vec<f64> {
         let fixed = self
             .fixed_starts
             .iter()
             .map(|rows| self.candidate(self.design.fit(rows, response).residuals));
         let mut candidates: Vec<Candidate> =
-            self.promising(response).into_iter().chain(fixed).collect();
-        // Two steps are enough to tell which start will win.
+            self.promising(response, effort).into_iter().chain(fixed).collect();
         for candidate in &mut candidates {
-            self.concentrate(candidate, 2);
+            self.concentrate(candidate, effort.steps);
         }
         let Some(mut best) =
             candidates.into_iter().min_by(|a, b| a.trimmed_sum.total_cmp(&b.trimmed_sum))
@@ -79,9 +90,10 @@ impl<'a> Search<'a> {
     }
 
     /// The subsamples' fits with the least trimmed sums.
-    fn promising(&self, response: &[f64]) -> Vec<Candidate> {
-        let mut coefficients = Mat::zeros(self.design.rank(), self.subsamples.len());
-        for (index, (rows, solver)) in self.subsamples.iter().enumerate() {
+    fn promising(&self, response: &[f64], effort: Effort) -> Vec<Candidate> {
+        let subsamples = &self.subsamples[..effort.subsamples.min(self.subsamples.len())];
+        let mut coefficients = Mat::zeros(self.design.rank(), subsamples.len());
+        for (index, (rows, solver)) in subsamples.iter().enumerate() {
             let sum = coefficients.col_as_slice_mut(index);
             for (k, &row) in rows.iter().enumerate() {
                 sum.iter_mut()
@@ -91,20 +103,20 @@ impl<'a> Search<'a> {
         }
         let mut residuals = product(self.design.matrix(), coefficients.as_ref());
         let trimmed = (response.len() - core_size(self.design)) as f64;
-        let mut best: Vec<Candidate> = Vec::with_capacity(PROMISING + 1);
+        let mut best: Vec<Candidate> = Vec::with_capacity(effort.promising + 1);
         let mut cap = 0.0;
-        for index in 0..self.subsamples.len() {
+        for index in 0..subsamples.len() {
             let residuals = residuals.col_as_slice_mut(index);
             residuals.iter_mut().zip(response).for_each(|(fitted, y)| *fitted = y - *fitted);
             // For any cap, this is at most the trimmed sum, and it needs no selection.
-            if let Some(worst) = best.get(PROMISING - 1)
+            if let Some(worst) = best.get(effort.promising - 1)
                 && capped_sum_of_squares(residuals, cap) - trimmed * cap >= worst.trimmed_sum
             {
                 continue;
             }
             best.push(self.candidate(residuals.to_vec()));
             best.sort_by(|a, b| a.trimmed_sum.total_cmp(&b.trimmed_sum));
-            best.truncate(PROMISING);
+            best.truncate(effort.promising);
             let worst = &best[best.len() - 1];
             cap = worst.core.iter().map(|&row| worst.residuals[row].powi(2)).fold(0.0, f64::max);
         }
@@ -115,7 +127,7 @@ impl<'a> Search<'a> {
         for _ in 0..steps {
             let next =
                 self.candidate(self.design.fit(&candidate.core, &candidate.residuals).residuals);
-            let has_settled = next.trimmed_sum > 0.995 * candidate.trimmed_sum;
+            let has_settled = next.trimmed_sum > 0.999 * candidate.trimmed_sum;
             *candidate = next;
             if has_settled {
                 break;

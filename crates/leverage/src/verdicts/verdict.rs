@@ -136,6 +136,18 @@ pub(super) fn leverage_cut(mean: f64) -> f64 {
 }
 
 impl Verdicts {
+    /// Whether every bad row lies so far beyond the sound ones that no skewed or unequal noise is
+    /// likely to explain it. A small sample can hide such noise from [`misfits`](Self::misfits).
+    pub fn bad_rows_stand_apart(&self) -> bool {
+        let sizes = |is_bad: bool| {
+            let rows =
+                self.rows.iter().zip(&self.scores).filter(move |(row, _)| row.is_bad() == is_bad);
+            rows.filter_map(|(_, score)| score.map(f64::abs))
+        };
+        let largest_sound = sizes(false).fold(0.0, f64::max);
+        sizes(true).all(|size| size > misfit::GAP * largest_sound)
+    }
+
     /// The rows whose response is wrong, in order.
     pub fn bad_rows(&self) -> Vec<usize> {
         (0..self.rows.len()).filter(|&row| self.rows[row].is_bad()).collect()

@@ -11,9 +11,10 @@ fn columns(name: &str) -> Vec<Vec<f64>> {
     lines.map(|line| line.split(' ').map(|x| x.parse().unwrap()).collect()).collect()
 }
 
-/// Each set's rows whose `ltsReg` residual is beyond 6 of its scale, then those from 2.5 to 6.
+/// Each set's rows whose `ltsReg` residual is beyond 6 of its scale, then those from 2.5 to 6
+/// (and 14 of telef, which its source says is wrong in part).
 /// `ltsReg` cuts at 2.5 with no regard to false alarms, so only the first must be called bad.
-const FLAGGED: [(&str, &[usize], &[usize]); 10] = [
+const FLAGGED: [(&str, &[usize], &[usize]); 12] = [
     ("hbk", &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10], &[]),
     ("starsCYG", &[11, 20, 30, 34], &[7]),
     ("telef", &[15, 16, 17, 18, 19, 20, 21], &[14]),
@@ -22,6 +23,8 @@ const FLAGGED: [(&str, &[usize], &[usize]); 10] = [
     ("salinity", &[16], &[5, 23, 24]),
     ("kootenay", &[4], &[]),
     ("pension", &[18], &[15]),
+    ("wood", &[4, 6, 8, 19], &[]),
+    ("education", &[], &[50]),
     ("pilot", &[], &[]),
     ("lactic", &[], &[]),
 ];
@@ -43,7 +46,11 @@ fn the_clear_cases_agree() {
 
 #[test]
 fn hbk_has_ten_bad_leverage_rows_and_four_good_ones() {
-    let verdicts = judge(&dataset(&columns("hbk")), Seed::default()).rows;
-    assert_eq!(verdicts[..10], [Verdict::BadLeverage; 10]);
-    assert_eq!(verdicts[10..14], [Verdict::GoodLeverage; 4]);
+    // The fit through the ten bad rows is a close second, so a weak search fails on some seeds.
+    for seed in (0..8).map(Seed) {
+        let verdicts = judge(&dataset(&columns("hbk")), seed);
+        assert_eq!(verdicts.rows[..10], [Verdict::BadLeverage; 10]);
+        assert_eq!(verdicts.rows[10..14], [Verdict::GoodLeverage; 4]);
+        assert!(verdicts.bad_rows_stand_apart());
+    }
 }

@@ -43,20 +43,21 @@ fn errors_match_the_spread_over_seeds_under_every_scheme() {
         let strata: Vec<u32> = (0..data.rows() as u32).map(|row| row % 2).collect();
         let base = Plan { bags: 100, ..Plan::default() };
         let schemes = Scheme::ALL.into_iter().filter(|&scheme| scheme != Scheme::LeaveOneOut);
-        let plans = schemes.map(|scheme| Plan { scheme, bags: if scheme == Scheme::KFold { 10 } else { 100 }, ..base }).chain([
-            Plan { fraction: Some(0.77), ..base },
-            Plan { fraction: Some(2.5), ..base },
-            Plan { groups: Some(&groups), ..base },
-            Plan { strata: Some(&strata), ..base },
-        ]);
+        let plans = schemes
+            .map(|scheme| Plan {
+                scheme,
+                bags: if scheme == Scheme::KFold { 10 } else { 100 },
+                ..base
+            })
+            .chain([
+                Plan { fraction: Some(0.77), ..base },
+                Plan { fraction: Some(2.5), ..base },
+                Plan { groups: Some(&groups), ..base },
+                Plan { strata: Some(&strata), ..base },
+            ]);
         for (index, plan) in plans.enumerate() {
             let ratios = ratios(&data, plan);
             let [low, high] = [ratios[0], ratios[data.rows() - 1]];
-            eprintln!(
-                "{name} {index} {} {low:.2} {:.2} {high:.2}",
-                plan.scheme,
-                ratios[data.rows() / 2]
-            );
             if low < 0.75 || high > 1.25 {
                 misses
                     .push(format!("{name}, plan {index} ({}): {low:.2} to {high:.2}", plan.scheme));

@@ -92,7 +92,8 @@ pub(super) fn aligned(buffer: &mut Vec<f64>, length: usize) -> &mut [f64] {
 /// The packed Gram matrix of Q and the residual, in one row for each of `members`.
 pub(super) fn packed_grams(whitened: &Whitened<'_>, members: Range<usize>) -> Mat<f64> {
     let zeros = || Mat::zeros(members.len(), pairs(whitened.rank() + 1).count());
-    let tasks: Vec<&[Block]> = whitened.blocks.chunks(whitened.blocks_per_task()).collect();
+    let length = whitened.blocks_per_task(whitened.resamples.bags().div_ceil(MOST_MEMBERS));
+    let tasks: Vec<&[Block]> = whitened.blocks.chunks(length).collect();
     let sum_over_task = |task: usize| {
         let (mut grams, mut products) = (zeros(), PairProducts::new(whitened.rank() + 1));
         let (mut by_row, mut by_member) = (Vec::new(), Mat::new());

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ensemble::{RowSummary, Tally};
+use ensemble::Tally;
 use estimator::parallel;
 use faer::{Mat, MatMut};
 
@@ -17,10 +17,11 @@ use crate::smoother::BaggedSmooth;
 /// Members are tallied this many at a time, so that their values stay in cache.
 const TALLIED: usize = 16;
 
-/// One [`Tally`] for each block of rows, made by the thread that first needs it.
+/// One [`Tally`] for each block of rows, kept only from one group of members to the next.
 pub(super) struct RowTallies<'a> {
     whitened: &'a Whitened<'a>,
     tallies: Vec<Option<Tally>>,
+    smooth: BaggedSmooth,
 }
 
 /// Consecutive members, with what they share laid out for matrix products.
@@ -34,36 +35,55 @@ struct Batch<'a> {
 
 impl<'a> RowTallies<'a> {
     pub(super) fn new(whitened: &'a Whitened<'a>) -> Self {
-        Self { whitened, tallies: vec![None; whitened.blocks.len()] }
+        let rows = whitened.weights.len();
+        let smooth = BaggedSmooth {
+            fitted: vec![0.0; rows],
+            leverage: vec![0.0; rows],
+            leverage_error: vec![None; rows],
+            out_of_bag: vec![None; rows],
+        };
+        Self { whitened, tallies: vec![None; whitened.blocks.len()], smooth }
     }
 
     pub(super) fn add(&mut self, first_bag: usize, members: &[Member]) {
         let whitened = self.whitened;
+        let is_last = first_bag + members.len() == whitened.resamples.bags();
         let batch = |run: Range<usize>| Batch::new(whitened, first_bag + run.start, &members[run]);
         let batches: Vec<Batch<'_>> = batched::batches(0..members.len()).map(batch).collect();
-        let length = whitened.blocks_per_task();
-        let tasks: Vec<_> =
-            whitened.blocks.chunks(length).zip(self.tallies.chunks_mut(length)).collect();
-        let cost = members.len() * whitened.cost(whitened.weights.len()) / tasks.len();
-        parallel::map(tasks, cost, |(blocks, tallies)| {
-            let mut buffers = Buffers::new(whitened);
-            for (block, tally) in blocks.iter().zip(tallies) {
-                let tally = tally.get_or_insert_with(|| Tally::new(block.rows.len()));
-                batches.iter().for_each(|batch| buffers.tally(block, batch, tally));
-            }
-        });
+
+        let length = whitened.blocks_per_task(1);
+        let rows = length * whitened.blocks[0].rows.len();
+        let BaggedSmooth { fitted, leverage, leverage_error, out_of_bag } = &mut self.smooth;
+        let outputs = (fitted.chunks_mut(rows).zip(leverage.chunks_mut(rows)))
+            .zip(leverage_error.chunks_mut(rows).zip(out_of_bag.chunks_mut(rows)));
+        let tasks =
+            whitened.blocks.chunks(length).zip(self.tallies.chunks_mut(length)).zip(outputs);
+        let cost = members.len() * whitened.cost(rows);
+        parallel::map(
+            tasks.collect(),
+            cost,
+            |((blocks, tallies), ((fitted, leverage), (errors, out_of_bag)))| {
+                let mut buffers = Buffers::new(whitened);
+                for (block, kept) in blocks.iter().zip(tallies) {
+                    let mut tally = kept.take().unwrap_or_else(|| Tally::new(block.rows.len()));
+                    batches.iter().for_each(|batch| buffers.tally(block, batch, &mut tally));
+                    if !is_last {
+                        *kept = Some(tally);
+                        continue;
+                    }
+                    let summaries = tally.summarize(whitened.resamples, block.rows.clone());
+                    for (at, row) in (block.rows.start - blocks[0].rows.start..).zip(summaries) {
+                        (fitted[at], leverage[at]) = (row.fitted, row.effect);
+                        (errors[at], out_of_bag[at]) = (row.effect_error, row.out_of_bag);
+                    }
+                }
+            },
+        );
     }
 
+    /// The result, once every member has been added.
     pub(super) fn finish(self) -> BaggedSmooth {
-        let blocks = self.whitened.blocks.iter().map(|block| block.rows.clone());
-        let resamples = self.whitened.resamples;
-        let summarize = |(rows, tally): (Range<usize>, Tally)| -> Vec<RowSummary> {
-            tally.summarize(resamples, rows).collect()
-        };
-        let tallied = blocks.zip(self.tallies.into_iter().flatten()).collect();
-        let mut smooth = BaggedSmooth::default();
-        parallel::map(tallied, 10_000, summarize).into_iter().for_each(|rows| smooth.extend(rows));
-        smooth
+        self.smooth
     }
 }
 

@@ -8,7 +8,9 @@ use faer::{Mat, MatRef};
 use crate::linear::fit::{LinearFit, row_blocks};
 
 /// A multiple of the height of faer's kernel that does not alias in the cache.
-const BLOCK_ROWS: usize = 224;
+const BLOCK_ROWS: usize = 240;
+/// Rows are split at least this finely, so that threads get equal shares.
+const FEWEST_TASKS: usize = 8;
 /// Above this rank, or with fewer bags, products of column pairs are not worth forming.
 const BATCHED_RANK: usize = 80;
 const BATCHED_BAGS: usize = 12;
@@ -52,8 +54,10 @@ impl<'a> Whitened<'a> {
             let stored = if is_batched { stored } else { stored.transpose().to_owned() };
             Block { rows, stored, fitted }
         };
-        let cost = BLOCK_ROWS * (columns + 4) * (rank + 32) / 16;
-        let blocks = parallel::map(row_blocks(sample.rows(), BLOCK_ROWS).collect(), cost, block);
+        let length =
+            sample.rows().div_ceil(FEWEST_TASKS).next_multiple_of(16).clamp(96, BLOCK_ROWS);
+        let cost = length * (columns + 4) * (rank + 32) / 16;
+        let blocks = parallel::map(row_blocks(sample.rows(), length).collect(), cost, block);
         Ok(Self { fit, resamples, weights: sample.loss_weights(), blocks, is_batched })
     }
 
@@ -87,8 +91,9 @@ impl<'a> Whitened<'a> {
         rows * (self.rank() + 6).pow(2) / 50
     }
 
-    /// How many blocks make one task: enough to repay its buffers, and many tasks for the threads.
-    pub(super) fn blocks_per_task(&self) -> usize {
-        (self.blocks.len() / 16).clamp(1, 32)
+    /// How many blocks make one task, if `batches` passes over the rows run side by side: enough to
+    /// repay a task's buffers, and enough tasks for the threads.
+    pub(super) fn blocks_per_task(&self, batches: usize) -> usize {
+        (self.blocks.len() * batches / FEWEST_TASKS).clamp(1, 32)
     }
 }

@@ -1,0 +1,140 @@
+use serde_json::{Value, json};
+
+use crate::run::{CLASSIFIERS, DUNCAN, Folder, REGRESSORS, column};
+
+fn assert_near(found: &Value, expected: f64) {
+    assert!((found.as_f64().unwrap() / expected - 1.0).abs() < 1e-9, "{found} against {expected}");
+}
+
+/// R 4.2: `lm(prestige ~ type + income + education, Duncan)`.
+#[test]
+fn duncans_minister_has_rs_diagnostics() {
+    let answer = Folder::new().json(&format!("influence {DUNCAN} --dfbetas"));
+    let minister = &answer["rows"][5];
+    assert_eq!((&minister["id"], &minister["verdict"]), (&json!("minister"), &json!("outlier")));
+    assert_near(&minister["leverage"], 0.191205320747);
+    assert_near(&minister["studentized"], 3.82939603477);
+    assert_near(&minister["cooks_distance"], 0.51680532883);
+    assert_near(&minister["dfbetas"]["income"], -1.56313688577);
+    assert_near(&answer["model"]["coefficients"]["type[wc]"], -14.6611333607);
+    assert_near(&answer["verdicts"]["coefficients_without_bad_rows"]["income"], 0.718134656258);
+}
+
+#[test]
+fn every_model_answers_every_command_alike_on_any_number_of_threads() {
+    let folder = Folder::new();
+    let regressions = REGRESSORS.map(|model| format!("{DUNCAN} --features income --model {model}"));
+    let classifications =
+        CLASSIFIERS.map(|model| format!("docs/data/duncan.csv --target type --model {model}"));
+    for data in regressions.iter().chain(&classifications) {
+        for (command, field) in [
+            ("influence", "/rows/44/bagged_fitted"),
+            ("assess --folds 3 --repeats 1", "/bagged_error"),
+            ("predict --new docs/data/duncan.csv", "/rows/44/bagged_prediction"),
+        ] {
+            let [one, three] = [1, 3].map(|threads| {
+                folder.json(&format!("{command} {data} --bags 4 --threads {threads}"))
+            });
+            assert!(one == three && !one.pointer(field).unwrap().is_null(), "{command} {data}");
+        }
+    }
+}
+
+#[test]
+fn printed_resamples_are_the_ones_that_influence_draws() {
+    for scheme in ["bootstrap", "bayesian", "balanced"] {
+        let flags = format!("--bags 40 --seed 7 --scheme {scheme}");
+        let folder = Folder::new();
+        let counts = folder.text(&format!("resample --rows 45 {flags}"));
+        assert_eq!(
+            folder.json(&format!("resample --rows 45 {flags}"))["counts"].as_array().unwrap().len(),
+            40
+        );
+        let folder = folder.with("counts.csv", &counts);
+        let supplied = folder.json(&format!("influence {DUNCAN} --seed 7 --resamples counts.csv"));
+        assert_eq!(
+            supplied["rows"],
+            folder.json(&format!("influence {DUNCAN} {flags}"))["rows"],
+            "{scheme}"
+        );
+    }
+}
+
+#[test]
+fn dropped_rows_keep_their_numbers_and_their_counts() {
+    let folder =
+        Folder::new().with("d.csv", "x,y\n1,1\nNA,9\n2,3\n3,2\n").with("w.csv", "1,5,1,0\n");
+    let answer = folder.json("influence d.csv --target y --resamples w.csv");
+    assert_eq!(column(&answer, "row"), [1, 3, 4]);
+    assert_eq!(answer["dropped"][0]["row"], 2);
+    assert_near(&answer["rows"][2]["oob_prediction"], 5.0);
+    assert!(answer["rows"][0]["oob_prediction"].is_null());
+}
+
+#[test]
+fn chosen_rows_have_the_values_of_a_full_run() {
+    let folder = Folder::new();
+    for model in ["ols", "tree", "forward"] {
+        let call = format!(
+            "influence {DUNCAN} --model {model} --bags 20 --validation docs/data/duncan.csv"
+        );
+        let (all, some) = (folder.json(&call), folder.json(&format!("{call} --rows 9,6-7")));
+        assert_eq!(column(&some, "row"), [6, 7, 9]);
+        for key in ["leverage", "bagged_leverage", "error_change"] {
+            assert_near(&some["rows"][2][key], all["rows"][8][key].as_f64().unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_new_row_with_a_missing_value_keeps_its_place() {
+    let folder = Folder::new().with("new.csv", "income,education\n10,10\n,50\n80,95\n");
+    let call = "predict docs/data/duncan.csv --target type --features income,education --model lda --new new.csv";
+    let answer = folder.json(call);
+    assert_eq!(column(&answer, "bagged_prediction"), [json!("bc"), Value::Null, json!("prof")]);
+    assert!(answer["rows"][1]["probabilities"].is_null());
+    assert!(answer["rows"][0]["probabilities"]["bc"].as_f64() > Some(0.9));
+    let csv = folder.text(&format!("{call} --format csv"));
+    assert!(csv.lines().next().unwrap().ends_with("probabilities[prof],probabilities[wc]"));
+    assert_eq!(csv.lines().nth(2), Some("2,,,,,,,,"));
+}
+
+#[test]
+fn csv_holds_the_same_numbers_as_json() {
+    let folder = Folder::new();
+    for (call, place) in
+        [(format!("influence {DUNCAN}"), "/rows/0/"), (format!("assess {DUNCAN}"), "/")]
+    {
+        let (answer, csv) = (folder.json(&call), folder.text(&format!("{call} --format csv")));
+        let [keys, cells] = [0, 1].map(|line| csv.lines().nth(line).unwrap().split(','));
+        let numbers = keys.zip(cells).filter_map(|(key, cell)| {
+            Some((answer.pointer(&format!("{place}{key}"))?.as_f64()?, cell))
+        });
+        assert!(
+            numbers.inspect(|(number, cell)| assert_eq!(cell.parse(), Ok(*number))).count() > 10
+        );
+    }
+}
+
+#[test]
+fn a_report_leads_with_its_conclusion_and_needs_no_network() {
+    let folder = Folder::new();
+    for (command, headline) in
+        [("influence", "Check rows 11, 20, 30, 34."), ("assess", "least squares here.")]
+    {
+        folder.text(&format!("{command} docs/data/stars.csv --target log_light --report r.html"));
+        let page = folder.read("r.html");
+        assert!(page.find(headline).unwrap() < page.find("<svg").unwrap());
+        for part in [
+            "Good and bad rows",
+            "All leverages",
+            "The plain and the bagged fit",
+            "number of bags",
+            "<title>row 34<",
+            "--report r.html",
+        ] {
+            assert!(page.contains(part), "{command}: {part}");
+        }
+        assert!(!page.contains("src=") && !page.contains("href=\"http"));
+    }
+}

@@ -1,0 +1,8 @@
+//! The command, run as a user runs it.
+
+mod answers;
+mod degenerate;
+mod manual;
+mod refusals;
+mod run;
+mod safety;
