@@ -15,6 +15,7 @@
 //! ```
 
 mod absence;
+mod buffer;
 mod cell;
 mod counts;
 mod error;

@@ -1,5 +1,6 @@
 //! Storage for a matrix of counts, one resample after another.
 
+use crate::buffer::Buffer;
 use crate::cell::Cell;
 use crate::error::Error;
 use crate::limits::{MAX_BAGS, MAX_BYTES, MAX_ROWS};
@@ -7,8 +8,8 @@ use crate::threads;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cells {
-    Bytes(Vec<u8>),
-    Floats(Vec<f64>),
+    Bytes(Buffer<u8>),
+    Floats(Buffer<f64>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,19 +33,17 @@ impl Shape {
     }
 
     /// A matrix of zeros, or an error where `vec!` would abort.
-    pub(crate) fn zeros<T: Cell>(self) -> Result<Vec<T>, Error> {
+    pub(crate) fn zeros<T: Cell>(self) -> Result<Buffer<T>, Error> {
         self.check(size_of::<T>() as f64)?;
         let Self { rows, bags } = self;
-        rows.checked_mul(bags)
-            .and_then(|cells| bytemuck::try_zeroed_vec(cells).ok())
-            .ok_or(Error::OutOfMemory { rows, bags })
+        rows.checked_mul(bags).and_then(Buffer::zeros).ok_or(Error::OutOfMemory { rows, bags })
     }
 
     /// A matrix whose resamples start at zero and are each written by `fill(bag, counts)`.
     pub(crate) fn build<T: Cell>(
         self,
         fill: impl Fn(usize, &mut [T]) + Sync,
-    ) -> Result<Vec<T>, Error> {
+    ) -> Result<Buffer<T>, Error> {
         let mut cells = self.zeros()?;
         threads::map_chunks(&mut cells, self.rows, fill);
         Ok(cells)
@@ -68,7 +67,7 @@ impl Cells {
 
     /// The counts of `picked` rows out of `shape.rows`. Every index must be in range.
     pub(crate) fn gather(&self, shape: Shape, picked: &[u32]) -> Result<Self, Error> {
-        fn gather<T: Cell>(cells: &[T], shape: Shape, picked: &[u32]) -> Result<Vec<T>, Error> {
+        fn gather<T: Cell>(cells: &[T], shape: Shape, picked: &[u32]) -> Result<Buffer<T>, Error> {
             let rows = picked.len();
             Shape { rows, ..shape }.build(|bag, counts| {
                 look_up(&cells[bag * shape.rows..][..shape.rows], picked, counts);

@@ -1,5 +1,6 @@
 //! The matrix of counts.
 
+use crate::buffer::Buffer;
 use crate::counts::{Counts, Slice};
 use crate::error::Error;
 use crate::matrix::{Cells, Shape};
@@ -50,7 +51,7 @@ impl Resamples {
                 }
             })?)
         } else {
-            Cells::Floats(counts)
+            Cells::Floats(Buffer::Heap(counts))
         };
         Self::supplied(shape, cells).without_empty_resample().map(Self::with_observed_balance)
     }

@@ -12,6 +12,7 @@ use rand::seq::SliceRandom;
 use super::design::{Design, Stratum};
 use super::independent::{with_replacement, without_replacement};
 use super::uniform::indices;
+use crate::buffer::Buffer;
 use crate::cell::Cell;
 use crate::error::Error;
 use crate::matrix::Cells;
@@ -28,7 +29,7 @@ const TILE: usize = 64;
 const BANDS: usize = 64;
 
 pub(crate) fn balanced_bootstrap(design: &Design) -> Result<Cells, Error> {
-    fn draw<T: Cell>(design: &Design) -> Result<Vec<T>, Error> {
+    fn draw<T: Cell>(design: &Design) -> Result<Buffer<T>, Error> {
         each_stratum(design, |mut table| {
             if table.extra.len() <= DECK_UNITS && table.cards() <= DECK_CARDS {
                 table.deal();
@@ -62,7 +63,7 @@ struct Table<'a, T> {
     rng: Generator,
 }
 
-fn each_stratum<T: Cell>(design: &Design, draw: impl Fn(Table<T>)) -> Result<Vec<T>, Error> {
+fn each_stratum<T: Cell>(design: &Design, draw: impl Fn(Table<T>)) -> Result<Buffer<T>, Error> {
     let mut cells = design.shape.zeros()?;
     for (index, stratum) in design.strata.iter().enumerate() {
         let resamples = cells.chunks_mut(design.shape.rows);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::buffer::Buffer;
 use crate::cell::Cell;
 use crate::error::Error;
 use crate::matrix::{Cells, Shape};
@@ -43,8 +44,8 @@ impl Design {
     /// The draw in bytes, or the same draw in floats if a byte wrapped around.
     pub(super) fn narrowest(
         &self,
-        bytes: impl Fn(&Self) -> Result<Vec<u8>, Error>,
-        floats: impl Fn(&Self) -> Result<Vec<f64>, Error>,
+        bytes: impl Fn(&Self) -> Result<Buffer<u8>, Error>,
+        floats: impl Fn(&Self) -> Result<Buffer<f64>, Error>,
     ) -> Result<Cells, Error> {
         let crowded = |stratum: &Stratum| stratum.size / stratum.units.len() >= CROWDED;
         if self.strata.iter().any(crowded) {

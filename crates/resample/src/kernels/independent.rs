@@ -5,6 +5,7 @@ use rand_distr::{Binomial, Exp1};
 
 use super::design::Design;
 use super::uniform::indices;
+use crate::buffer::Buffer;
 use crate::cell::Cell;
 use crate::error::Error;
 use crate::matrix::Cells;
@@ -32,7 +33,7 @@ pub(crate) fn bayesian(design: &Design) -> Result<Cells, Error> {
 fn each_resample<T: Cell>(
     design: &Design,
     draw: impl Fn(&mut Generator, &mut [T], usize) + Sync,
-) -> Result<Vec<T>, Error> {
+) -> Result<Buffer<T>, Error> {
     design.shape.build(|bag, counts| {
         let mut rng = design.seed.child(bag as u64).rng();
         for stratum in &design.strata {
