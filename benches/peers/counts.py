@@ -40,7 +40,12 @@ def blocks(problem: Problem, each: Map) -> Answer:
         counts = (folds != np.arange(bags, dtype=np.int32)[:, None]).view(np.uint8)
     elif scheme == "balanced-subsample":
         # NumPy has no such design. This one balances the rows and lets the sizes vary.
-        counts = subsamples(rng, units, bags, round(bags * size / units)).T.view(np.uint8)
+        total, extra = divmod(bags * size, units)
+        parts = [
+            subsamples(rng, extra, bags, total + 1),
+            subsamples(rng, units - extra, bags, total),
+        ]
+        counts = np.vstack(parts).T.view(np.uint8)
     else:
         counts = np.empty((bags, units), np.float64 if scheme == "bayesian" else np.uint8)
         step = max(1, BLOCK_CELLS // units)
