@@ -170,18 +170,16 @@ fn good_rows(study: &Study, found: &Regression, none_is_bad: bool) -> Option<Str
     // Under a poor model, agreeing with the rest means little.
     let fits = found.verdicts.as_ref().is_some_and(|verdicts| verdicts.misfits.is_empty());
     if let Some(kept) = found.influence.share_kept(&checked).filter(|_| fits) {
-        let (rows, agree) = (names(study, found, &checked), either(&checked, "agrees", "agree"));
-        let cost = match kept {
-            ..0.95 if none_is_bad => format!(
-                " Bagging cuts that leverage to {}, which throws information away.",
-                percent(kept)
-            ),
-            ..0.95 => format!(" Bagging cuts that leverage too, to {}.", percent(kept)),
-            _ => String::new(),
-        };
+        // In an unstable model, high leverage is luck and not information.
+        let is_loss = none_is_bad && study.model.kind.is_smoother();
+        let loss = if is_loss { ", which throws information away" } else { "" };
+        let cut = format!(" Bagging cuts that leverage to {}{loss}.", percent(kept));
         sentences.push(format!(
-            "Good leverage: {rows} {} much pull, and {agree} with the rest.{cost}",
-            either(&checked, "has", "have")
+            "Good leverage: {} {} much pull, and the rest do not contradict {}.{}",
+            names(study, found, &checked),
+            either(&checked, "has", "have"),
+            either(&checked, "it", "them"),
+            if kept < 0.95 { &cut } else { "" },
         ));
     }
     if !unchecked.is_empty()

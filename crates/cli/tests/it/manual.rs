@@ -44,6 +44,13 @@ fn transcripts_are_current() {
 }
 
 #[test]
+fn the_readmes_program_is_the_example_that_is_built() {
+    let [readme, example] = ["README.md", "crates/leverage/examples/bagged_leverage.rs"]
+        .map(|name| fs::read_to_string(workspace().join(name)).unwrap().replace('\r', ""));
+    assert!(readme.contains(&example[example.find("use leverage").unwrap()..]));
+}
+
+#[test]
 fn the_reference_lists_every_flag() {
     let (folder, reference) =
         (Folder::new(), fs::read_to_string(workspace().join("docs/command.md")).unwrap());
