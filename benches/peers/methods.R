@@ -33,21 +33,33 @@ smooth_spline <- function(problem, each) {
 }
 
 ranger_trees <- function(problem, each) {
-  frame <- function(x) {
-    if (problem$job$levels == 0) return(x)
-    x <- as.data.frame(x)
-    x[[ncol(x)]] <- factor(x[[ncol(x)]])
-    x
-  }
   # This version of ranger bounds the size of a node that is split, not of a leaf.
   forest <- ranger::ranger(
-    x = frame(problem$x), y = problem$y, num.trees = problem$job$bags, mtry = ncol(problem$x),
+    x = problem$x, y = problem$y, num.trees = problem$job$bags, mtry = ncol(problem$x),
     min.node.size = 2 * problem$job$min_leaf, oob.error = FALSE, verbose = FALSE, seed = 1,
     inbag = lapply(seq_len(problem$job$bags), function(bag) problem$counts[, bag]),
-    num.threads = parallel::detectCores(),
-    respect.unordered.factors = if (problem$job$levels > 0) "order" else "ignore"
+    num.threads = parallel::detectCores()
   )
-  list(bagged_prediction = predict(forest, frame(problem$new_x))$predictions)
+  list(bagged_prediction = predict(forest, problem$new_x)$predictions)
+}
+
+# rpart regroups a factor's levels at every node, as we do. The factor is the last column.
+rpart_trees <- function(problem, each) {
+  job <- problem$job
+  frame <- function(x) {
+    x <- as.data.frame(x)
+    x[[job$columns]] <- factor(x[[job$columns]], seq_len(job$levels) - 1)
+    x
+  }
+  data <- cbind(frame(problem$x), y = problem$y)
+  new <- frame(problem$new_x)
+  control <- rpart::rpart.control(
+    minsplit = 2 * job$min_leaf, minbucket = job$min_leaf, cp = 0, xval = 0, maxcompete = 0, maxsurrogate = 0
+  )
+  list(bagged_prediction = mean_of(each(seq_len(job$bags), function(bag) {
+    rows <- rep(seq_len(job$rows), problem$counts[, bag])
+    predict(rpart::rpart(y ~ ., data[rows, ], control = control, y = FALSE), new)
+  })))
 }
 
 # The columns of cbind(1, x) in the order of a nested search, the intercept first.

@@ -2,7 +2,7 @@
 
 arguments <- commandArgs(trailingOnly = TRUE)
 if (length(arguments) == 0) {
-  packages <- c("boot", "leaps", "ranger")
+  packages <- c("boot", "leaps", "ranger", "rpart")
   versions <- vapply(packages, function(name) format(packageVersion(name)), "")
   cat("R ", format(getRversion()), ", ", paste(packages, versions, collapse = ", "), "\n", sep = "")
   quit()
@@ -32,7 +32,7 @@ forked <- job$forked
 each <- if (forked) function(...) parallel::mclapply(..., mc.cores = parallel::detectCores()) else lapply
 method <- get(arguments[1])
 
-invisible(lapply(c("boot", "leaps"), loadNamespace))
+invisible(lapply(c("boot", "leaps", "rpart"), loadNamespace))
 if (arguments[1] == "ranger_trees") invisible(loadNamespace("ranger"))
 times <- estimates <- numeric()
 while (length(times) < job$runs && sum(times) < job$patience) {

@@ -28,9 +28,10 @@ def main(name: str, folder: Path) -> None:
     module, _, attribute = name.partition(".")
     methods: list[Method] = getattr(importlib.import_module(module), attribute)
     problem = load(folder)
-    if problem.job["task"] == "assess":
+    job = problem.job
+    if job["task"] == "assess":
         methods = [cross_validated(method) for method in methods]
-    if problem.job["format"]:
+    if job["format"]:
         from files import from_file
 
         methods = [from_file(method) for method in methods]
@@ -39,34 +40,38 @@ def main(name: str, folder: Path) -> None:
     estimates: list[float] = []
     started = time.perf_counter()
 
-    def run(method: Method, pooled: bool) -> Answer:
+    def run(method: Method, pooled: bool, runs: int) -> Answer:
+        """Runs once more, and on until there are `runs` times or the patience is spent."""
+        own: list[float] = times.get((method, pooled), [])
         with threadpool_limits(1 if pooled else None, "blas"):
-            start = time.perf_counter()
-            answer = method(problem, pool.map if pooled else map)
-            seconds = time.perf_counter() - start
-        times.setdefault((method, pooled), []).append(seconds)
-        # A method that does part of the rows says how long its work for all rows took.
-        once = float(answer.pop("once", 0.0))
-        estimates.append(once + (seconds - once) * problem.job["rows"] / problem.job["part"])
-        return answer
+            while True:
+                start = time.perf_counter()
+                answer = method(problem, pool.map if pooled else map)
+                own.append(time.perf_counter() - start)
+                # A method that does part of the rows says how long its work for all rows took.
+                once = float(answer.pop("once", 0.0))
+                estimates.append(once + (own[-1] - once) * job["rows"] / job["part"])
+                if len(own) >= runs or sum(own) >= job["patience"]:
+                    times[method, pooled] = own
+                    return answer
 
     answers = {}
     for method in methods:
         try:
-            answers[method] = run(method, True)
+            answers[method] = run(method, True, 2)
         except NotImplementedError:
             continue
-        if times[method, True][0] < QUICK_SECONDS:
-            for pooled in (False, True, False):
-                run(method, pooled)
+        if min(times[method, True]) < QUICK_SECONDS:
+            run(method, False, 2)
     best = min(times, key=lambda way: min(times[way]))
-    while len(times[best]) < problem.job["runs"] and sum(times[best]) < problem.job["patience"]:
-        run(*best)
+    if sum(times[best]) < job["patience"]:
+        run(*best, job["runs"])
 
     answer = answers[best[0]]
     for key, values in (moments(answer["counts"]) if "counts" in answer else answer).items():
         np.asarray(values, "<f8").tofile(folder / "answer" / key)
-    setting = best[0].__name__.replace("_", " ") + (", thread pool" if best[1] else "")
+    choices = [best[0].__name__] * (len(methods) > 1) + ["thread pool"] * best[1]
+    setting = ", ".join(choices)
     spent = time.perf_counter() - started
     print(json.dumps({"seconds": min(estimates), "spent": spent, "setting": setting}))
 

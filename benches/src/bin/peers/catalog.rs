@@ -26,6 +26,7 @@ pub(crate) const SKLEARN_REFITS: Peer =
 pub(crate) const BOOT: Peer = Peer::new("R boot", R("boot_counts"), Moments);
 pub(crate) const LM: Peer = Peer::new("R lm", R("lm_diagnostics"), EXACT);
 pub(crate) const RANGER: Peer = Peer::new("R ranger", R("ranger_trees"), TestError(0.05));
+pub(crate) const RPART: Peer = Peer::new("R rpart", R("rpart_trees"), TestError(0.05));
 pub(crate) const LEAPS_PATH: Peer = Peer::new("R leaps", R("leaps_path"), EXACT);
 pub(crate) const LEAPS_BAG: Peer = Peer::new("R leaps", R("leaps_bag"), EXACT);
 pub(crate) const LEAPS_REFITS: Peer = Peer::new("R leaps refits", R("leaps_refits"), EXACT);

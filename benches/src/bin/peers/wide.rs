@@ -78,7 +78,7 @@ fn smoothers() -> Vec<Case> {
         case(Diagnostics, Ols, surveyed(LARGE, 10), 0, NUMPY_PLAIN),
         case(Influence, Spline, plain(SMALL, 1), 500, SMOOTH_SPLINE),
         case(Influence, Spline, Recipe { ties: true, ..surveyed(MEDIUM, 1) }, 100, SMOOTH_SPLINE),
-        case(Influence, Spline, plain(LARGE, 1), 4, SMOOTH_SPLINE),
+        case(Influence, Spline, plain(LARGE, 1), 2, SMOOTH_SPLINE),
         case(Influence, Kernel, plain(SMALL, 1), 1000, NUMPY_KERNEL),
         case(Influence, Kernel, tied(MEDIUM, 1), 100, NUMPY_KERNEL),
         case(Influence, Kernel, plain(LARGE, 1), 10, NUMPY_KERNEL.part(256)),
@@ -102,9 +102,8 @@ fn selections() -> Vec<Case> {
 }
 
 fn learners() -> Vec<Case> {
-    // Fifty new rows measure an error loosely, and ranger orders a factor's levels only once.
-    let (few_trees, ranger) =
-        (Peer { check: TestError(0.1), ..SKLEARN }, Peer { check: TestError(0.15), ..RANGER });
+    // Few rows or few trees leave an error that is measured loosely.
+    let few_trees = Peer { check: TestError(0.1), ..SKLEARN };
     let (network, refits) =
         (Peer { check: TestError(0.2), ..SKLEARN }, Peer { check: EXACT, ..SKLEARN_REFITS });
     vec![
@@ -112,7 +111,7 @@ fn learners() -> Vec<Case> {
         case(Predict, Tree, plain(MEDIUM, 100), 6, few_trees),
         case(Predict, Tree, plain(LARGE, 3), 2, SKLEARN_TREES),
         case(Predict, Tree, Recipe { ties: true, ..surveyed(MEDIUM, 10) }, 50, SKLEARN_TREES),
-        case(Predict, Tree, factor(MEDIUM, 5, 100), 50, ranger),
+        case(Predict, Tree, factor(MEDIUM, 5, 100), 50, RPART),
         case(Predict, Tree, classes(MEDIUM, 10), 50, SKLEARN_TREES),
         case(Influence, Tree, plain(MEDIUM, 3), 10, SKLEARN_REFITS.part(16)),
         case(Predict, Knn, plain(SMALL, 3), 1000, SKLEARN_NEIGHBORS),
