@@ -1,8 +1,6 @@
 use std::ops::Range;
 
-use estimator::{Error, Features, Model, Predictions, parallel};
-
-use crate::resampling::check_length;
+use estimator::{Error, Features, Model, Predictions, parallel, validate};
 
 /// How many member predictions a block of rows aims to hold: 2 MB of them.
 const BLOCK_CELLS: usize = 1 << 18;
@@ -51,7 +49,7 @@ pub(crate) fn checked_predictions(
     features: &Features,
 ) -> Result<Predictions, Error> {
     let predictions = model.predict(features)?;
-    check_length("a model's list of predictions", features.rows(), predictions.rows())?;
+    validate::length("a model's list of predictions", features.rows(), predictions.rows())?;
     let is_finite = predictions.values().iter().fold(true, |all, value| all & value.is_finite());
     is_finite.then_some(predictions).ok_or(Error::Overflow { what: "a prediction" })
 }
@@ -96,7 +94,7 @@ impl<M: Model> BaggedModel<M> {
             })?;
             let block = Block { rows, features, members };
             for member in members {
-                check_length("a member's prediction", block.outputs(), member.outputs())?;
+                validate::length("a member's prediction", block.outputs(), member.outputs())?;
             }
             visit(block)
         })

@@ -1,9 +1,9 @@
 use std::fmt;
 
-use estimator::{Error, Sample};
+use estimator::{Error, Sample, validate};
+use numeric::{median, unit_scale};
 
 use crate::most_probable;
-use crate::resampling::check_length;
 
 /// How an error is measured. Rows count in proportion to their precision weights.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,7 +37,7 @@ impl<'a> Scorer<'a> {
         let largest = |of: &dyn Fn(usize) -> f64| sample.present_rows().map(of).fold(0.0, f64::max);
         let size = largest(&|row| sample.target()[row].abs());
         let is_scaled = sample.classes().is_none() && size.is_normal();
-        let shrink = if is_scaled { 0.5_f64.powi(size.log2() as i32) } else { 1.0 };
+        let shrink = if is_scaled { unit_scale([size]) } else { 1.0 };
         Self { sample, shrink, largest_weight: largest(&|row| sample.loss_weight(row)) }
     }
 
@@ -47,7 +47,7 @@ impl<'a> Scorer<'a> {
 
     /// Checks that a model has one output, or one per class.
     pub(crate) fn check_outputs(&self, outputs: usize) -> Result<(), Error> {
-        check_length("each prediction", self.sample.classes().unwrap_or(1), outputs)
+        validate::length("each prediction", self.sample.classes().unwrap_or(1), outputs)
     }
 
     pub(crate) fn weight(&self, row: usize) -> f64 {
@@ -84,13 +84,6 @@ impl<'a> Scorer<'a> {
         let fits = restored.is_finite() && (restored != 0.0 || loss == 0.0);
         fits.then_some(restored).ok_or(Error::Overflow { what: "the squared error" })
     }
-}
-
-/// The middle of `values`, which are reordered.
-fn median(values: &mut [f64]) -> Option<f64> {
-    let last = values.len().checked_sub(1)?;
-    let mut ranked = |rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1;
-    Some(ranked(last / 2).midpoint(ranked(last.div_ceil(2))))
 }
 
 /// The median, and the median distance from it.

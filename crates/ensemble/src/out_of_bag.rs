@@ -1,9 +1,8 @@
-use estimator::{Error, Features, Model, Sample};
+use estimator::{Error, Features, Model, Sample, validate};
 use resample::Resamples;
 
 use crate::BaggedModel;
 use crate::loss::Scorer;
-use crate::resampling::check_length;
 
 /// Each training row as predicted by the members that lack it.
 ///
@@ -27,8 +26,8 @@ impl<M: Model> BaggedModel<M> {
         features: &Features,
         resamples: &Resamples,
     ) -> Result<OutOfBag, Error> {
-        check_length("each resample", features.rows(), resamples.rows())?;
-        check_length("the list of resamples", self.members().len(), resamples.bags())?;
+        validate::length("each resample", features.rows(), resamples.rows())?;
+        validate::length("the list of resamples", self.members().len(), resamples.bags())?;
         let blocks = self.map_blocks(features, |block| {
             let outputs = block.outputs();
             let mut means = vec![0.0; block.rows.len() * outputs];
@@ -100,7 +99,7 @@ impl OutOfBag {
     }
 
     pub(crate) fn check_sample(&self, sample: Sample<'_>) -> Result<(), Error> {
-        check_length("the target", self.rows(), sample.rows())?;
+        validate::length("the target", self.rows(), sample.rows())?;
         Scorer::new(sample).check_outputs(self.outputs)
     }
 }

@@ -3,14 +3,13 @@
 //!
 //! The noise of a row depends on the seed and the row's index alone, and all its copies share it.
 
-use estimator::{Column, Error, Features, Learner, Sample, Schema};
+use estimator::{Column, Error, Features, Learner, Sample, Schema, validate};
 use rand_distr::StandardNormal;
 use rand_distr::weighted::WeightedIndex;
 use resample::Seed;
 use resample::rand::RngExt;
 
 use crate::bagged_model::checked_predictions;
-use crate::resampling::check_length;
 
 /// The children of a seed that a wrapper uses, so that nested wrappers are independent.
 const NOISE: u64 = 0;
@@ -117,7 +116,7 @@ impl<L: Learner> Learner for ResampledResiduals<L> {
         let first = self.0.fit(sample, seed.child(FIRST_FIT))?;
         let present: Vec<usize> = sample.present_rows().collect();
         let fitted = checked_predictions(&first, &sample.features().select_rows(&present)?)?;
-        check_length("each prediction", 1, fitted.outputs())?;
+        validate::length("each prediction", 1, fitted.outputs())?;
 
         let mut residuals = vec![0.0; sample.rows()];
         let (mut sum, mut count) = (0.0, 0.0);

@@ -1,4 +1,4 @@
-use estimator::{Column, Dataset, Error, Learner, Sample};
+use estimator::{Column, Dataset, Error, Learner, Sample, validate};
 use resample::Seed;
 
 /// The copy may hold this many values, or ten times those of the sample if that is more.
@@ -43,10 +43,7 @@ fn repeated_rows(sample: Sample<'_>) -> Result<Vec<usize>, Error> {
     }
     let size = present.iter().map(|&row| sample.count(row)).sum::<f64>() as usize;
     let limit = (MOST_CELLS / (sample.features().columns().len() + 1)).max(10 * sample.rows());
-    if size > limit {
-        let advice = "use smaller counts";
-        return Err(Error::TooLarge { what: "repeated rows", size, limit, advice });
-    }
+    validate::size("repeated rows", size, limit, "use smaller counts")?;
     let copies = |row: usize| std::iter::repeat_n(row, sample.count(row) as usize);
     Ok(present.into_iter().flat_map(copies).collect())
 }

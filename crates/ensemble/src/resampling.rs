@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use estimator::Error;
+use estimator::{Error, validate};
 use resample::{Plan, Resamples, Scheme, Seed};
 
 /// Where a bag's resamples come from. A [`Plan`] and a `&`[`Resamples`] both convert into it.
@@ -38,7 +38,7 @@ impl<'a> Resampling<'a> {
         match *self {
             Self::Drawn(plan) => Ok(Cow::Owned(plan.draw(rows)?)),
             Self::Supplied { resamples, groups, .. } => {
-                check_length("each resample", rows, resamples.rows())?;
+                validate::length("each resample", rows, resamples.rows())?;
                 groups.map_or(Ok(()), |groups| check_whole_groups(resamples, groups))?;
                 Ok(Cow::Borrowed(resamples))
             }
@@ -103,13 +103,8 @@ pub(crate) fn unit_rows(rows: usize, groups: Option<&[u32]>) -> Vec<usize> {
     (0..leaders.len()).filter(|&row| leaders[row] == row).collect()
 }
 
-pub(crate) fn check_length(what: &str, expected: usize, found: usize) -> Result<(), Error> {
-    let mismatch = || Error::LengthMismatch { what: what.to_owned(), expected, found };
-    (expected == found).then_some(()).ok_or_else(mismatch)
-}
-
 fn check_whole_groups(resamples: &Resamples, groups: &[u32]) -> Result<(), Error> {
-    check_length("the list of groups", resamples.rows(), groups.len())?;
+    validate::length("the list of groups", resamples.rows(), groups.len())?;
     let leaders = group_leaders(groups);
     for (counts, bag) in resamples.iter().zip(1..) {
         if leaders.iter().enumerate().any(|(row, &leader)| counts.get(row) != counts.get(leader)) {

@@ -22,10 +22,7 @@ struct Cells {
 
 impl Cells {
     fn new(values: Vec<f64>) -> Result<Arc<Self>, Error> {
-        if values.len() > MAX_ROWS {
-            let (size, advice) = (values.len(), "use a sample of them");
-            return Err(Error::TooLarge { what: "rows", size, limit: MAX_ROWS, advice });
-        }
+        validate::size("rows", values.len(), MAX_ROWS, "use a sample of them")?;
         Ok(Arc::new(Self { values, order: OnceLock::new() }))
     }
 }

@@ -46,7 +46,7 @@ mod learner;
 pub mod parallel;
 mod predictions;
 mod sample;
-mod validate;
+pub mod validate;
 
 pub use any_learner::{AnyLearner, boxed};
 pub use column::Column;

@@ -1,12 +1,29 @@
-//! Checks that several constructors share.
+//! Checks of input that every learner words in the same way.
 
 use crate::Error;
 
-pub(crate) fn length(what: &str, expected: usize, found: usize) -> Result<(), Error> {
+/// Checks that `what` has the `expected` length.
+///
+/// # Errors
+/// [`Error::LengthMismatch`] if not.
+pub fn length(what: &str, expected: usize, found: usize) -> Result<(), Error> {
     if expected == found {
         return Ok(());
     }
     Err(Error::LengthMismatch { what: what.to_owned(), expected, found })
+}
+
+/// Checks that the `size` of `what`, a plural, is within a stated `limit`.
+///
+/// # Errors
+/// [`Error::TooLarge`] if not, with the `advice` on what to change.
+pub fn size(
+    what: &'static str,
+    size: usize,
+    limit: usize,
+    advice: &'static str,
+) -> Result<(), Error> {
+    if size <= limit { Ok(()) } else { Err(Error::TooLarge { what, size, limit, advice }) }
 }
 
 pub(crate) fn row(row: usize, rows: usize) -> Result<(), Error> {

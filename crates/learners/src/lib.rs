@@ -34,7 +34,6 @@ mod network;
 mod outputs;
 mod scale;
 mod validation;
-mod vector;
 
 pub use estimator;
 pub use gaussian::{Lda, LdaModel, NaiveBayes, NaiveBayesModel};

@@ -1,6 +1,6 @@
 //! The sizes past which a learner refuses at set-up.
 
-use estimator::{Column, Dataset, Error};
+use estimator::{Column, Dataset, Error, validate};
 
 /// The most classes of a target.
 pub const MAX_CLASSES: usize = 1_000;
@@ -18,22 +18,18 @@ pub const MAX_HIDDEN: usize = 4_096;
 /// The most training steps of a network.
 pub const MAX_STEPS: usize = 10_000_000;
 
-pub(crate) fn check(
-    what: &'static str,
-    size: usize,
-    limit: usize,
-    advice: &'static str,
-) -> Result<(), Error> {
-    if size <= limit { Ok(()) } else { Err(Error::TooLarge { what, size, limit, advice }) }
-}
-
 pub(crate) fn check_classes(data: &Dataset) -> Result<(), Error> {
     let classes = data.sample().classes().unwrap_or(0);
-    check("classes", classes, MAX_CLASSES, "merge rare classes, or make the target numeric")
+    validate::size(
+        "classes",
+        classes,
+        MAX_CLASSES,
+        "merge rare classes, or make the target numeric",
+    )
 }
 
 pub(crate) fn check_parameters(parameters: usize) -> Result<(), Error> {
-    check("parameters", parameters, MAX_PARAMETERS, "drop features or merge rare levels")
+    validate::size("parameters", parameters, MAX_PARAMETERS, "drop features or merge rare levels")
 }
 
 /// The number of columns if each level has its own.

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use estimator::{Column, Dataset};
-
-use crate::vector::sum_pairs;
+use numeric::unit_scale;
+use numeric::vector::sum_pairs;
 
 /// Scaled values are clamped here, so that sums of their squares stay finite.
 pub(crate) const FARTHEST: f64 = 1e100;
@@ -20,7 +20,7 @@ pub(crate) struct Scale {
 impl Scale {
     /// The mean and the standard deviation (divisor n) of `values`, of which there is at least one.
     pub(crate) fn of(values: &[f64]) -> Self {
-        let (unit, rows) = (unit(values), values.len() as f64);
+        let (unit, rows) = (unit_scale(values.iter().copied()), values.len() as f64);
         let origin = values[0] * unit;
         let mean = origin + sum_pairs(values, values, |x, _| x * unit - origin) / rows;
         let variance = sum_pairs(values, values, |x, _| (x * unit - mean).powi(2)) / rows;
@@ -42,8 +42,7 @@ pub(crate) fn weighted_values<'a>(data: &Dataset, column: &'a Column) -> Cow<'a,
     column.values().into()
 }
 
-/// A power of two that brings the largest of `values` near 1. Multiplying by it is exact.
-pub(crate) fn unit(values: &[f64]) -> f64 {
-    let exponents = values.iter().map(|value| (value.abs().to_bits() >> 52) as i16);
-    2f64.powi(1023 - i32::from(exponents.fold(1, i16::max).min(2045)))
+/// The [`unit_scale`] of `column`, over the rows of `data` that have a positive weight.
+pub(crate) fn unit(data: &Dataset, column: &Column) -> f64 {
+    unit_scale(weighted_values(data, column).iter().copied())
 }

@@ -54,7 +54,7 @@ pub(crate) fn thin(rows: &[usize], most: usize) -> Vec<usize> {
 /// The weighted loss of a row's outputs: the squared error, or for classes the Brier score.
 pub(crate) fn loss(data: &Dataset) -> impl Fn(usize, &[f64]) -> f64 + Sync {
     let sample = data.sample();
-    let unit = scale::unit(&scale::weighted_values(data, data.target()));
+    let unit = scale::unit(data, data.target());
     move |row, outputs| {
         let y = sample.target()[row];
         let miss = |(class, output): (usize, &f64)| match sample.classes() {

@@ -1,6 +1,6 @@
 //! What dropping the bad rows does to a linear fit, and how much of that bagging does by itself.
 
-use estimator::Error;
+use estimator::{Error, validate};
 use smoothers::LinearFit;
 
 use crate::spread::norm;
@@ -33,15 +33,8 @@ impl Correction {
         bagged_fitted: &[f64],
     ) -> Result<Option<Self>, Error> {
         let sample = fit.sample();
-        if let Some(found) =
-            [verdicts.rows.len(), bagged_fitted.len()].into_iter().find(|&n| n != sample.rows())
-        {
-            return Err(Error::LengthMismatch {
-                what: "the list of rows".into(),
-                expected: sample.rows(),
-                found,
-            });
-        }
+        validate::length("the list of verdicts", sample.rows(), verdicts.rows.len())?;
+        validate::length("the list of bagged fitted values", sample.rows(), bagged_fitted.len())?;
         if !verdicts.rows.iter().any(|verdict| verdict.is_bad()) {
             return Ok(None);
         }

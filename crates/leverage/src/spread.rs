@@ -1,9 +1,6 @@
 //! Measures of location and spread that the rest of the crate shares.
 
-/// The value that has `rank` smaller ones. Reorders `values`, which must be longer than `rank`.
-pub(crate) fn order_statistic(values: &mut [f64], rank: usize) -> f64 {
-    *values.select_nth_unstable_by(rank, f64::total_cmp).1
-}
+use numeric::order_statistic;
 
 /// The length of `values` as a vector, without overflow.
 pub(crate) fn norm(values: &[f64]) -> f64 {

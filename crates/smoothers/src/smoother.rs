@@ -1,5 +1,5 @@
 use ensemble::RowSummary;
-use estimator::{Error, Learner, Model, Resamples, Sample, Seed, parallel};
+use estimator::{Error, Learner, Model, Resamples, Sample, Seed, parallel, validate};
 use faer::Mat;
 
 /// The most rows for which a full smoother matrix is formed. It then takes 3.2 GB.
@@ -58,14 +58,8 @@ pub trait Smoother: Learner {
 }
 
 pub(crate) fn square_zeros(rows: usize) -> Result<Mat<f64>, Error> {
-    if rows > MAX_MATRIX_ROWS {
-        return Err(Error::TooLarge {
-            what: "rows of a full smoother matrix",
-            size: rows,
-            limit: MAX_MATRIX_ROWS,
-            advice: "ask for its diagonal with `smooth` or `bagged`",
-        });
-    }
+    let advice = "ask for its diagonal with `smooth` or `bagged`";
+    validate::size("rows of a full smoother matrix", rows, MAX_MATRIX_ROWS, advice)?;
     let mut matrix = Mat::new();
     let refusal = Error::OutOfMemory { what: "the smoother matrix", bytes: 8 * rows * rows };
     matrix.try_reserve(rows, rows).map_err(|_| refusal)?;

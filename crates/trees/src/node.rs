@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use estimator::{Change, Column, Error, Sample, Seed};
+use estimator::{Change, Column, Error, Sample, Seed, validate};
 
 use crate::limits::Limits;
 use crate::order::{Entry, Subset, sort};
@@ -48,10 +48,7 @@ enum Orders {
 
 impl<'a> Node<'a> {
     pub(crate) fn root(sample: Sample<'a>, limits: &'a Limits, seed: Seed) -> Result<Self, Error> {
-        if sample.rows() > Entry::MAX_ROWS {
-            let (size, advice) = (sample.rows(), "use a sample of them");
-            return Err(Error::TooLarge { what: "rows", size, limit: Entry::MAX_ROWS, advice });
-        }
+        validate::size("rows", sample.rows(), Entry::MAX_ROWS, "use a sample of them")?;
         let row = |index| Row {
             index,
             count: sample.count(index),

@@ -2,8 +2,10 @@
 
 use std::ops::AddAssign;
 
+use numeric::unit_scale;
+
 use crate::node::Row;
-use crate::scale::{unit_scale, weight_scaler};
+use crate::scale::weight_scaler;
 use crate::scan::Criterion;
 
 /// The weight of some rows, and the sum of their weighted residuals.

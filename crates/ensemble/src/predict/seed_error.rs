@@ -1,11 +1,11 @@
 //! The Monte Carlo error of a bagged prediction: its standard deviation over seeds.
 
-use estimator::{Error, Learner, Model, Sample};
+use estimator::{Error, Learner, Model, Sample, validate};
 use resample::{Plan, Resamples, Scheme};
 
 use super::Deviations;
 use crate::bagged_model::{Block, checked_predictions, mean_of};
-use crate::resampling::{Stream, check_length, leaves_out_a_partition, unit_rows};
+use crate::resampling::{Stream, leaves_out_a_partition, unit_rows};
 use crate::{Bag, BaggedModel, Resampling};
 
 /// Twenty small bags give the error to about a sixth.
@@ -72,7 +72,7 @@ impl<M: Model> SeedError<M> {
         };
         let predict = |bag| {
             let means = checked_predictions(bag, block.features)?;
-            check_length("a member's prediction", block.outputs(), means.outputs())?;
+            validate::length("a member's prediction", block.outputs(), means.outputs())?;
             Ok(means)
         };
         let means = small_bags.iter().map(predict).collect::<Result<Vec<_>, Error>>()?;

@@ -1,12 +1,11 @@
 //! Whether a model is smooth enough in the data for the ordinary jackknife.
 
-use estimator::{Error, Model, Sample};
+use estimator::{Error, Model, Sample, validate};
 
 use super::Deviations;
 use crate::BaggedModel;
 use crate::bagged_model::checked_predictions;
 use crate::loss::rounding_noise;
-use crate::resampling::check_length;
 
 /// The check looks at no more training rows than this, evenly spaced.
 const PROBES: usize = 256;
@@ -25,7 +24,7 @@ pub(super) fn is_smooth(
     let (parts, noise) = (bag.members().len() as f64, rounding_noise(sample));
     let blocks = bag.map_blocks(&sample.features().select_rows(&rows)?, |block| {
         let (means, plain) = (block.means(), checked_predictions(plain, block.features)?);
-        check_length("a member's prediction", plain.outputs(), block.outputs())?;
+        validate::length("a member's prediction", plain.outputs(), block.outputs())?;
         let deviations = Deviations::new(&block, &means, sample.classes().is_some(), noise);
         let varying = deviations.cells.iter().zip(&deviations.lengths).filter(|row| *row.1 > 0.0);
         let gap_and_length =

@@ -1,4 +1,4 @@
-use estimator::{Dataset, Error, Features, Learner, Model, Predictions, Sample, Seed};
+use estimator::{Dataset, Error, Features, Learner, Model, Predictions, Sample, Seed, validate};
 use faer::Mat;
 
 use super::moments::{Moments, Setup, Spread};
@@ -30,9 +30,9 @@ impl Lda {
         let (rows, width) = (data.rows(), limits::expanded_width(data));
         let advice = "drop features, merge rare levels, or use naive Bayes";
         if rows > MAX_LDA_RANK {
-            limits::check("columns for LDA", width, MAX_LDA_RANK, advice)?;
+            validate::size("columns for LDA", width, MAX_LDA_RANK, advice)?;
         } else {
-            limits::check("cells for LDA", rows * width, MAX_WIDE_CELLS, advice)?;
+            validate::size("cells for LDA", rows * width, MAX_WIDE_CELLS, advice)?;
         }
         Ok(Self(setup))
     }

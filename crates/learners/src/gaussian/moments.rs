@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use estimator::{Column, Dataset, Error, Sample, Schema, parallel};
+use numeric::vector::sum_pairs;
 
-use crate::vector::sum_pairs;
 use crate::{limits, scale};
 
 /// A variance of zero is replaced by this share of the feature's variance over all classes.
@@ -24,7 +24,7 @@ impl Setup {
         let classes = class_count(data.sample(), method)?;
         limits::check_classes(data)?;
         limits::check_parameters(classes * limits::expanded_width(data))?;
-        let unit = |column: &Column| scale::unit(&scale::weighted_values(data, column));
+        let unit = |column: &Column| scale::unit(data, column);
         let units = parallel::map(data.features().columns().iter().collect(), data.rows(), unit);
         Ok(Self { method, schema: data.features().schema(), units })
     }

@@ -1,9 +1,10 @@
 //! Class probabilities from scores that are sums over the features.
 
 use estimator::{Error, Features, Predictions, Schema};
+use numeric::vector::vectorized;
 
+use crate::outputs;
 use crate::scale::FARTHEST;
-use crate::{outputs, vector};
 
 /// Each class's log-probability, up to a constant: an intercept plus one term per feature.
 #[derive(Debug, Clone)]
@@ -44,7 +45,7 @@ impl Posterior {
             let values = |column: usize| &columns[column].values()[rows.clone()];
             let mut scores = vec![0.0; rows.len()];
             for class in 0..classes {
-                vector::run(
+                vectorized(
                     #[inline(always)]
                     || self.score(class, values, &shape, &mut scores),
                 );

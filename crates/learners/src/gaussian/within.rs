@@ -5,12 +5,10 @@
 use std::ops::Range;
 
 use estimator::{Error, parallel};
-use faer::diag::Diag;
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+use numeric::matrix::{product, symmetric_eigen};
 
 use super::moments::{Factor, Moments};
 
@@ -164,28 +162,16 @@ fn add_gram(sums: MatMut<'_, f64>, z: MatRef<'_, f64>) {
     triangular::matmul(sums, lower, Accum::Add, z.transpose(), full, z, full, 1.0, Par::Seq);
 }
 
-fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
-    let mut product = Mat::zeros(left.nrows(), right.ncols());
-    matmul(&mut product, Accum::Replace, left, right, 1.0, Par::Seq);
-    product
-}
-
 /// (A⁺)^`power` `right`, for a symmetric A given by its `lower` triangle.
 fn pseudo_solve(
     lower: MatRef<'_, f64>,
     power: i32,
     right: MatRef<'_, f64>,
 ) -> Result<Mat<f64>, Error> {
-    let side = lower.nrows();
-    let (mut values, mut vectors) = (Diag::zeros(side), Mat::zeros(side, side));
-    let (par, params) = (Par::Seq, Default::default());
-    let scratch = self_adjoint_evd_scratch::<f64>(side, ComputeEigenvectors::Yes, par, params);
-    let mut buffer = MemBuffer::new(scratch);
-    let stack = MemStack::new(&mut buffer);
-    self_adjoint_evd(lower, values.as_mut(), Some(vectors.as_mut()), par, stack, params)
-        .map_err(|_| Error::Overflow { what: "the within-class covariance" })?;
+    let (values, vectors) =
+        symmetric_eigen(lower).ok_or(Error::Overflow { what: "the within-class covariance" })?;
     let mut rotated = product(vectors.transpose(), right);
-    for (row, &value) in rotated.row_iter_mut().zip(values.column_vector().iter()) {
+    for (row, &value) in rotated.row_iter_mut().zip(values.iter()) {
         let inverse = if value > COLLINEAR { value.powi(-power) } else { 0.0 };
         row.iter_mut().for_each(|cell| *cell *= inverse);
     }

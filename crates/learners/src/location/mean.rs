@@ -1,9 +1,9 @@
 use estimator::{
     Change, Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed, parallel,
 };
+use numeric::vector::sum_pairs;
 
 use super::constant::{Location, is_unweighted};
-use crate::vector::sum_pairs;
 
 const METHOD: &str = "the mean";
 const BLOCK_ROWS: usize = 256;

@@ -1,6 +1,7 @@
 use estimator::{
     Change, Column, Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed, parallel,
 };
+use numeric::median;
 
 use super::constant::{Location, is_unweighted};
 use super::limit;
@@ -87,21 +88,13 @@ impl Sorted {
     }
 }
 
-/// The median of equally weighted values, which needs no sort.
-fn select_median(values: &[f64]) -> f64 {
-    let mut copy = values.to_vec();
-    let (below, &mut high, _) = copy.select_nth_unstable_by(values.len() / 2, f64::total_cmp);
-    let low = below.iter().copied().reduce(f64::max).filter(|_| values.len().is_multiple_of(2));
-    low.map_or(high, |low| low.midpoint(high))
-}
-
 impl Learner for Median {
     type Model = Location;
 
     fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<Location, Error> {
         sample.check_regression(METHOD)?;
         if is_unweighted(sample) {
-            return Ok(Location(select_median(sample.target())));
+            return median(&mut sample.target().to_vec()).map(Location).ok_or(Error::NoRows);
         }
         Ok(Location(self.sort(sample)?.rank(|row| sample.loss_weight(row))?.median()))
     }

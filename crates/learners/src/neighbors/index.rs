@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use estimator::{Error, Features, Schema};
+use estimator::{Error, Features, Schema, validate};
 
 use super::metric::Metric;
 use super::nearest::MAX_SITES;
 use super::search::Queries;
 use super::tree::Tree;
-use crate::limits;
 
 /// Everything about the features that no resample changes.
 #[derive(Debug)]
@@ -25,7 +24,7 @@ pub(super) struct Index {
 
 impl Index {
     pub(super) fn new(metric: Metric, features: &Features) -> Result<Self, Error> {
-        limits::check("rows", features.rows(), MAX_SITES, "use a sample of them")?;
+        validate::size("rows", features.rows(), MAX_SITES, "use a sample of them")?;
         let (points, width) = (metric.points(features), metric.space.width);
         let point = |row: u32| &points[row as usize * width..][..width];
         // Sorting by a hash brings equal points together. A collision can only split a site.

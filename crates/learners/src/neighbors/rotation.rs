@@ -3,7 +3,7 @@
 //! Distances stay the same. But with correlated features, the tree can then split along those
 //! directions, and a scan can give up on most sites after the first few axes.
 
-use crate::vector::{self, add, sum_pairs};
+use numeric::vector::{add, sum_pairs, vectorized};
 
 const MOST_AXES: usize = 16;
 const POWER_STEPS: usize = 4;
@@ -35,7 +35,7 @@ impl Rotation {
 
     /// Turns the leading numbers of each of `points`. Equal points stay exactly equal.
     pub(super) fn apply(&self, points: &mut [f64], width: usize) {
-        vector::run(
+        vectorized(
             #[inline(always)]
             || {
                 for (axis, mirror) in self.0.iter().enumerate() {

@@ -1,10 +1,10 @@
 //! The forward and backward passes.
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
+use faer::{MatMut, MatRef};
+use numeric::matrix::set_product;
+use numeric::vector::add;
 
 use super::inputs::Inputs;
-use crate::vector::add;
 
 /// The sizes of a network. Its parameters are one vector: each input's weights into the hidden
 /// units, then each output's weights from them, then each output's bias.
@@ -51,7 +51,7 @@ fn columns(values: &[f64], height: usize) -> MatRef<'_, f64> {
 
 fn multiply(into: &mut [f64], left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
     let into = MatMut::from_column_major_slice_mut(into, left.nrows(), right.ncols());
-    matmul(into, Accum::Replace, left, right, 1.0, Par::Seq);
+    set_product(into, left, right);
 }
 
 impl Pass {

@@ -1,14 +1,15 @@
 use std::sync::Arc;
 
 use estimator::{Dataset, Error, Features, Learner, Model, Predictions, Sample, Seed, parallel};
+use numeric::vector::vectorized;
 
 use super::inputs::Coding;
 use super::layers::{Pass, Shape};
 use super::training::{Design, Problem};
 use crate::limits::{self, MAX_HIDDEN, MAX_STEPS};
+use crate::outputs;
 use crate::scale::{self, Scale};
 use crate::validation::{self, Fold, HELD_OUT_ROWS};
-use crate::{outputs, vector};
 
 /// The decays that cross-validation tries in turn.
 const DECAYS: [f64; 5] = [10.0, 2.5, 0.6, 0.1, 0.01];
@@ -157,7 +158,7 @@ impl Model for MlpModel {
         coding.schema.check(features)?;
         outputs::predict_blocks(features.rows(), shape.outputs, shape.row_cost(), |rows, scores| {
             let inputs = coding.encode(features, &rows.collect::<Vec<_>>());
-            vector::run(
+            vectorized(
                 #[inline(always)]
                 || Pass::new(*shape).forward(&self.parameters, &inputs, scores),
             );

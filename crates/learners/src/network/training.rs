@@ -6,11 +6,12 @@
 use estimator::resample::rand::RngExt;
 use estimator::resample::rand::seq::SliceRandom;
 use estimator::{Error, Sample, Seed};
+use numeric::vector::vectorized;
 
 use super::inputs::{Coding, Inputs};
 use super::layers::{Pass, Shape};
+use crate::outputs;
 use crate::scale::Scale;
-use crate::{outputs, vector};
 
 /// The most rows in a batch, absent ones included.
 const BATCH_ROWS: usize = 256;
@@ -111,7 +112,7 @@ impl<'a> Problem<'a> {
 
     /// The parameters that lower Σ weight × loss + `decay` / 2 × |weights|².
     pub(super) fn solve(&self, decay: f64) -> Vec<f64> {
-        vector::run(
+        vectorized(
             #[inline(always)]
             || self.descend(decay / self.copies),
         )

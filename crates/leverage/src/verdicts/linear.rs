@@ -1,6 +1,7 @@
 //! Verdicts for least squares.
 
 use estimator::{Error, Sample, Seed, parallel};
+use numeric::order_statistic;
 use rand_distr::{Distribution, StandardNormal};
 use smoothers::LinearFit;
 
@@ -11,7 +12,7 @@ use super::reweighting::Scores;
 use super::trimmed::{Effort, Search, core_size, smallest};
 use super::verdict::{Method, Scored, Verdicts};
 use super::whitened::Whitened;
-use crate::spread::{Bulk, norm, order_statistic};
+use crate::spread::{Bulk, norm};
 
 /// The part of the false alarms that goes to the classical test of a single outlier. In a small
 /// sample that test is much sharper than the one for clusters.

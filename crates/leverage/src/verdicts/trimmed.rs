@@ -5,9 +5,10 @@
 
 use estimator::{Error, Seed};
 use faer::Mat;
+use numeric::matrix::product;
+use numeric::order_statistic;
 
-use super::whitened::{Whitened, product};
-use crate::spread::order_statistic;
+use super::whitened::Whitened;
 
 /// Past this rank, a subsample with no bad row is too rare to look for.
 const MOST_RANK_FOR_SUBSAMPLES: usize = 30;

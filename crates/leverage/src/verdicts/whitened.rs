@@ -3,11 +3,8 @@
 use std::convert::Infallible;
 
 use estimator::{Error, parallel};
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::matmul::matmul;
-use faer::linalg::triangular_inverse::invert_lower_triangular;
-use faer::{Accum, Col, ColRef, Mat, MatRef, Par};
+use faer::{Col, ColMut, ColRef, Mat, MatRef};
+use numeric::matrix::{add_product, inverse_cholesky, product};
 use smoothers::LinearFit;
 
 /// Added to a subset's Gram matrix. A direction that the subset lacks, such as a rare level, then
@@ -99,14 +96,7 @@ impl Whitened {
                     column[rank] = residuals[row];
                 }
                 let block = gathered.subcols(0, rows.len());
-                matmul(
-                    &mut gram,
-                    Accum::Add,
-                    block.subrows(0, rank),
-                    block.transpose(),
-                    1.0,
-                    Par::Seq,
-                );
+                add_product(gram.as_mut(), block.subrows(0, rank), block.transpose(), 1.0);
             }
             Ok::<_, Infallible>(gram)
         };
@@ -132,14 +122,8 @@ impl Whitened {
             8 * BLOCK_ROWS * self.rank(),
             |(block, residuals): (usize, &mut [f64])| {
                 let rows = self.matrix().subrows(block * 16 * BLOCK_ROWS, residuals.len());
-                matmul(
-                    faer::ColMut::from_slice_mut(residuals),
-                    Accum::Add,
-                    rows,
-                    coefficients,
-                    -1.0,
-                    Par::Seq,
-                );
+                let residuals = ColMut::from_slice_mut(residuals).as_mat_mut();
+                add_product(residuals, rows, coefficients.as_mat(), -1.0);
             },
         );
         residuals
@@ -177,26 +161,11 @@ fn block_cost(rank: usize) -> usize {
     BLOCK_ROWS * (rank + 8) * (rank + 8) / 16
 }
 
-pub(super) fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
-    let mut result = Mat::zeros(left.nrows(), right.ncols());
-    matmul(&mut result, Accum::Replace, left, right, 1.0, Par::Seq);
-    result
-}
-
 fn inverse_factor(mut gram: Mat<f64>) -> Mat<f64> {
     let rank = gram.nrows();
     // Rounding in the Gram matrix grows with its largest rows, and the ridge must stay above it.
     let ridge = RIDGE + 1e-14 * gram.diagonal().column_vector().sum();
     (0..rank).for_each(|j| gram[(j, j)] += ridge);
-    let mut scratch =
-        MemBuffer::new(cholesky_in_place_scratch::<f64>(rank, Par::Seq, Default::default()));
-    let stack = MemStack::new(&mut scratch);
-    let mut inverse = Mat::zeros(rank, rank);
     // With the ridge only non-finite data can fail here, and the zero factor then moves nothing.
-    if cholesky_in_place(gram.as_mut(), Default::default(), Par::Seq, stack, Default::default())
-        .is_ok()
-    {
-        invert_lower_triangular(inverse.as_mut(), gram.as_ref(), Par::Seq);
-    }
-    inverse
+    inverse_cholesky(gram).unwrap_or_else(|| Mat::zeros(rank, rank))
 }

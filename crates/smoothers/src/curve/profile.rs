@@ -1,6 +1,7 @@
 //! The scales of a data set, and the score by which its smoothing is chosen.
 
 use estimator::{Dataset, Error};
+use numeric::order_statistic;
 
 use super::Points;
 use crate::tuning::gcv;
@@ -63,7 +64,7 @@ impl Profile {
             return 1.0;
         }
         let rank = (share * (gaps.len() - 1) as f64) as usize;
-        *gaps.select_nth_unstable_by(rank, f64::total_cmp).1
+        order_statistic(&mut gaps, rank)
     }
 
     /// Generalized cross-validation, from the fitted value and the leverage of each knot.

@@ -1,9 +1,11 @@
 //! One member's fit at one x, from plain sums over the few points in reach.
 
+use numeric::vector::vectorized;
+
 use super::cells::Cells;
 use super::series::{Doubt, LANES, Local, Scatter};
 use super::window::fade;
-use crate::curve::{Member, vectorized};
+use crate::curve::Member;
 
 const CHUNK_POINTS: usize = 16 * LANES;
 

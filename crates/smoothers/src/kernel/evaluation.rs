@@ -6,13 +6,14 @@ use std::ops::Range;
 use estimator::parallel;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
+use numeric::vector::vectorized;
 
 use super::atlas::Atlas;
 use super::cells::Cells;
 use super::series::{Local, Scatter};
 use super::transform::{Expansion, Transform, fill_powers, stripes};
 use super::window::{RECIPROCALS, fade};
-use crate::curve::{Member, vectorized};
+use crate::curve::Member;
 
 pub(super) const BLOCK_POINTS: usize = 128;
 /// With no more points than this in reach, a sum costs little more than looking up a patch.

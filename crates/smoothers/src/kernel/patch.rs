@@ -5,9 +5,11 @@
 
 use std::ops::Range;
 
+use numeric::vector::vectorized;
+
 use super::series::{Doubt, LANES, Local, Series};
 use super::window::{NEGLIGIBLE, Window, fade};
-use crate::curve::{Member, Points, vectorized};
+use crate::curve::{Member, Points};
 
 const TERMS: usize = 29;
 /// The most that the log of one point's weight may gain on another's between the middle and the end

@@ -9,11 +9,12 @@ use std::ops::Range;
 use estimator::parallel;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
+use numeric::vector::vectorized;
 
 use super::cells::{Cells, Shape};
 use super::series::{Doubt, Series};
 use super::window::{RECIPROCALS, fade};
-use crate::curve::{Member, vectorized};
+use crate::curve::Member;
 
 /// From this many points on, moving a cell's own moments is cheaper than summing its points again.
 const CROWDED: usize = 24;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use estimator::{Error, Features, Schema};
+use estimator::{Error, Features, Schema, validate};
 
 use super::powers::Powers;
 
@@ -156,13 +156,6 @@ pub(super) fn check_size(rows: usize, columns: usize) -> Result<(), Error> {
         ("columns after expanding factors, with as many rows,", columns.min(rows), MAX_RANK),
         ("cells after expanding factors", rows.saturating_mul(columns), MAX_CELLS),
     ];
-    let Some((what, size, limit)) = limits.into_iter().find(|(_, size, limit)| size > limit) else {
-        return Ok(());
-    };
-    Err(Error::TooLarge {
-        what,
-        size,
-        limit,
-        advice: "drop a column with many levels, or use a tree",
-    })
+    let advice = "drop a column with many levels, or use a tree";
+    limits.into_iter().try_for_each(|(what, size, limit)| validate::size(what, size, limit, advice))
 }

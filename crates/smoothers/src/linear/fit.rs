@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use estimator::{Error, Features, Sample, parallel};
 use faer::{Mat, MatMut};
+use numeric::matrix::{set_product, squared_row_norms};
 
 use super::model::LinearModel;
-use super::product::{set_product, squared_row_norms};
 use super::solution::{Criterion, Solution};
 
 /// Rows are whitened this many at a time, so that a block stays in cache.

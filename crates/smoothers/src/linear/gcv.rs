@@ -1,9 +1,9 @@
 //! The λ that minimizes generalized cross-validation.
 
 use estimator::{Error, Sample};
+use numeric::matrix::product;
 
 use super::penalty::Root;
-use super::product::product;
 use super::reduced::Reduced;
 use super::solution::Criterion;
 use crate::tuning::{gcv, minimize_on_log_scale};

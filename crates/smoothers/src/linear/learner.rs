@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use estimator::{Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed};
 use faer::Mat;
+use numeric::matrix::add_product;
 
 use super::bagged::{self, BaggedLinear};
 use super::basis::Basis;
@@ -9,7 +10,6 @@ use super::fit::LinearFit;
 use super::gcv::choose_lambda;
 use super::model::LinearModel;
 use super::penalty::Penalty;
-use super::product::add_product;
 use super::solution::Criterion;
 use crate::reaction;
 use crate::smoother::{BaggedSmooth, Smooth, Smoother, square_zeros};

@@ -11,7 +11,6 @@ mod learner;
 mod model;
 mod penalty;
 mod powers;
-mod product;
 mod reduced;
 mod scaling;
 mod solution;

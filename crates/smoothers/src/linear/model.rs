@@ -3,9 +3,9 @@ use std::sync::Arc;
 
 use estimator::{Error, Features, Model, Predictions};
 use faer::Mat;
+use numeric::vector::vectorized;
 
 use super::basis::Basis;
-use super::product::vectorized;
 use super::scaling::{Rows, Scaling};
 
 /// A fitted linear model.

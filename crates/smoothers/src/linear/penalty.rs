@@ -1,10 +1,10 @@
 //! The penalty λ βᵀΩβ, held as a root L with LᵀL = Ω.
 
 use estimator::{Error, Features};
-use faer::{Mat, MatRef, Side};
+use faer::{Mat, MatRef};
+use numeric::matrix::{product, symmetric_eigen};
 
 use super::basis::Basis;
-use super::product::product;
 use super::scaling::{Scaling, Standardizer};
 
 /// What a linear model adds to its weighted sum of squares. An intercept is never penalized.
@@ -133,12 +133,11 @@ fn root_of(omega: MatRef<'_, f64>, slopes: usize) -> Result<Mat<f64>, Error> {
     if !unit.is_all_finite() || (&unit - unit.transpose()).norm_max() > 1e-10 {
         return Err(refusal());
     }
-    let eigen = unit.self_adjoint_eigen(Side::Lower).map_err(|_| refusal())?;
-    let values = eigen.S().column_vector();
+    let (values, vectors) = symmetric_eigen(unit.as_ref()).ok_or_else(refusal)?;
     let rounding = 4.0 * f64::EPSILON * slopes as f64 * values.norm_max();
     if values.iter().any(|&value| value < -1e3 * rounding) {
         return Err(refusal());
     }
     let root_value = |i: usize| if values[i] > rounding { values[i].sqrt() } else { 0.0 };
-    Ok(Mat::from_fn(slopes, slopes, |i, j| root_value(i) * eigen.U()[(j, i)] * size(j)))
+    Ok(Mat::from_fn(slopes, slopes, |i, j| root_value(i) * vectors[(j, i)] * size(j)))
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use estimator::{Column, Error, Features};
+use numeric::order_statistic;
 
 /// Replaces each numeric feature x by t, t², ... where t = x - origin.
 #[derive(Debug, Clone)]
@@ -21,7 +22,7 @@ impl Powers {
             }
             let mut values = column.values().to_vec();
             let middle = values.len() / 2;
-            *values.select_nth_unstable_by(middle, f64::total_cmp).1
+            order_statistic(&mut values, middle)
         };
         Self { degree, origins: features.columns().iter().map(origin).collect() }
     }

@@ -4,9 +4,10 @@ use std::convert::Infallible;
 
 use estimator::{Error, Sample, parallel};
 use faer::{Mat, MatRef, Row};
+use numeric::matrix::{add_product, product};
+use numeric::vector::vectorized;
 
 use super::basis::Basis;
-use super::product::{add_product, product, vectorized};
 use super::scaling::{Rows, Scaling};
 use super::triangle::{BLOCK_ROWS, Triangle};
 

@@ -2,9 +2,10 @@
 
 use estimator::{Features, Sample, parallel};
 use faer::Mat;
+use numeric::unit_scale;
+use numeric::vector::vectorized;
 
 use super::basis::Basis;
-use super::product::vectorized;
 
 /// The map x → (x - centre) × scale. The scale is a power of two, so it rounds nothing.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,13 +40,8 @@ impl Standardizer {
             },
         );
         let largest = largest.into_iter().fold(0.0, f64::max);
-        // Clearing the mantissa leaves the power of two below.
-        let unit = f64::from_bits(largest.to_bits() & f64::INFINITY.to_bits());
         let mean = sums.iter().sum::<f64>() / totals.iter().sum::<f64>();
-        Self {
-            centre: if centred { mean } else { 0.0 },
-            scale: if unit > 0.0 { 1.0 / unit } else { 1.0 },
-        }
+        Self { centre: if centred { mean } else { 0.0 }, scale: unit_scale([largest]) }
     }
 
     #[inline(always)]

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use estimator::{Error, Sample};
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use faer::{Col, Mat, MatRef, Par};
+use numeric::matrix::product;
 
 use super::basis::{Basis, check_size};
 use super::model::LinearModel;
 use super::penalty::Root;
-use super::product::product;
 use super::reduced::Reduced;
 use super::span::{self, RANK_CUT};
 use super::triangle::Triangle;

@@ -4,9 +4,9 @@
 //! full rank.
 
 use faer::{Mat, MatRef};
+use numeric::matrix::product;
 
 use super::basis::Basis;
-use super::product::product;
 use super::reduced::Reduced;
 
 /// A column is dependent if it is nearer to the others than this share of its uncentred norm.

@@ -7,9 +7,8 @@ use faer::Mat;
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{MatRef, Par};
+use numeric::matrix::{add_product, product};
 use pulp::Simd;
-
-use super::product::{add_product, product};
 
 /// The height of a block. A multiple of every vector width that does not alias in the cache.
 pub(super) const BLOCK_ROWS: usize = 160;

@@ -6,9 +6,10 @@
 use std::ops::Range;
 
 use estimator::parallel;
+use numeric::vector::vectorized;
 
 use super::filter::{State, Stiffness};
-use crate::curve::{Block, Member, Points, vectorized};
+use crate::curve::{Block, Member, Points};
 
 /// Two or more vectors on any processor, so that one's divisions overlap another's.
 const LANES: usize = 16;

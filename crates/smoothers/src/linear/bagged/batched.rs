@@ -8,9 +8,10 @@ use std::ops::Range;
 
 use estimator::parallel;
 use faer::{Mat, MatMut, MatRef};
+use numeric::matrix::{add_product, product, set_product};
+use numeric::vector::vectorized;
 
 use super::whitened::{Block, Whitened};
-use crate::linear::product::{add_product, product, set_product, vectorized};
 
 /// The most members in one product.
 const MOST_MEMBERS: usize = 128;

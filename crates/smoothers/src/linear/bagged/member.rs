@@ -3,17 +3,14 @@
 use std::ops::Range;
 
 use estimator::{Error, parallel};
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::triangular_inverse::invert_lower_triangular;
-use faer::{Col, ColRef, Mat, Par};
+use faer::{Col, ColRef, Mat};
+use numeric::matrix::{inverse_cholesky, product};
 
 use super::absent_levels::Factors;
 use super::batched;
 use super::one_by_one::PresentRows;
 use super::whitened::Whitened;
 use crate::linear::model::LinearModel;
-use crate::linear::product::product;
 use crate::linear::solution::Solution;
 
 /// The most that the Gram matrix may magnify rounding before the resample is refitted instead.
@@ -129,18 +126,10 @@ impl<'a> MemberSolver<'a> {
 }
 
 /// L⁻¹ for the leading `rank` by `rank` part LLᵀ of `gram`, unless the guard refuses it.
-///
-/// That Cholesky succeeds proves nothing: it often does on a singular matrix.
 fn inverse_factor(gram: &Mat<f64>, rank: usize) -> Option<Mat<f64>> {
-    let mut lower = gram.get(..rank, ..rank).to_owned();
+    let lower = gram.get(..rank, ..rank).to_owned();
     let mean_diagonal = lower.diagonal().column_vector().sum() / rank as f64;
-    let scratch = cholesky_in_place_scratch::<f64>(rank, Par::Seq, Default::default());
-    let mut scratch = MemBuffer::new(scratch);
-    let stack = MemStack::new(&mut scratch);
-    cholesky_in_place(lower.as_mut(), Default::default(), Par::Seq, stack, Default::default())
-        .ok()?;
-    let mut inverse = Mat::zeros(rank, rank);
-    invert_lower_triangular(inverse.as_mut(), lower.as_ref(), Par::Seq);
+    let inverse = inverse_cholesky(lower)?;
     // The trace of the inverse is about the rank even when all is well.
     let magnification = mean_diagonal * inverse.squared_norm_l2();
     (magnification <= GUARD + 10.0 * rank as f64).then_some(inverse)

@@ -2,9 +2,9 @@
 
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+use numeric::vector::vectorized;
 
 use super::whitened::{Block, Whitened};
-use crate::linear::product::vectorized;
 
 /// Gathers a member's rows of a block, each times the root of its loss weight.
 #[derive(Default)]

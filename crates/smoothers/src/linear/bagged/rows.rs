@@ -5,13 +5,14 @@ use std::ops::Range;
 use ensemble::Tally;
 use estimator::parallel;
 use faer::{Mat, MatMut};
+use numeric::matrix::set_product;
+use numeric::vector::vectorized;
 
 use super::batched::{self, PairProducts, aligned};
 use super::member::{Inverse, Member};
 use super::one_by_one::PresentRows;
 use super::whitened::{Block, Whitened};
 use crate::linear::fit::row_blocks;
-use crate::linear::product::{set_product, vectorized};
 use crate::smoother::BaggedSmooth;
 
 /// Members are tallied this many at a time, so that their values stay in cache.

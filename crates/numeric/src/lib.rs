@@ -1,0 +1,28 @@
+//! The small numerical kernels that equibag's models share. This crate knows no data sets, models
+//! or threads.
+//!
+//! ```
+//! let mut values = [3e200, -1e200, 2e200, 8e200];
+//! assert_eq!(numeric::order_statistic(&mut values, 1), 2e200);
+//!
+//! // Squares of these values overflow, but not after an exact change of units.
+//! let scale = numeric::unit_scale(values);
+//! assert!(values.iter().all(|value| (value * scale).powi(2) < 4.0));
+//! ```
+//!
+//! The `linalg` feature adds `matrix` and `vector`, with faer and pulp.
+//!
+//! These are building blocks: like indexing, they panic on shapes that do not fit. The crates above
+//! check their users' input first.
+
+#[cfg(feature = "linalg")]
+pub mod matrix;
+mod order;
+mod scale;
+#[cfg(feature = "linalg")]
+pub mod vector;
+
+#[cfg(feature = "linalg")]
+pub use faer;
+pub use order::{median, order_statistic};
+pub use scale::unit_scale;

@@ -1,0 +1,95 @@
+//! faer's products and factorizations on the calling thread.
+//!
+//! faer's operators and methods follow a global setting, which any other crate in a program may
+//! change. These do not. Threads are spent on blocks of rows instead, in a fixed order.
+
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::linalg::matmul::matmul;
+use faer::linalg::triangular_inverse::invert_lower_triangular;
+use faer::{Accum, Col, Mat, MatMut, MatRef, Par};
+
+use crate::vector::vectorized;
+
+/// `left` times `right`.
+pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
+    let mut result = Mat::zeros(left.nrows(), right.ncols());
+    set_product(result.as_mut(), left, right);
+    result
+}
+
+/// Overwrites `result` with `left` times `right`.
+pub fn set_product(result: MatMut<'_, f64>, left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
+    matmul(result, Accum::Replace, left, right, 1.0, Par::Seq);
+}
+
+/// Adds `factor` times `left` times `right` to `sum`.
+pub fn add_product(
+    sum: MatMut<'_, f64>,
+    left: MatRef<'_, f64>,
+    right: MatRef<'_, f64>,
+    factor: f64,
+) {
+    matmul(sum, Accum::Add, left, right, factor, Par::Seq);
+}
+
+/// The squared length of each row.
+pub fn squared_row_norms(matrix: &Mat<f64>) -> Vec<f64> {
+    let mut norms = vec![0.0; matrix.nrows()];
+    vectorized(
+        #[inline(always)]
+        || {
+            for j in 0..matrix.ncols() {
+                norms.iter_mut().zip(matrix.col_as_slice(j)).for_each(|(norm, x)| *norm += x * x);
+            }
+        },
+    );
+    norms
+}
+
+/// L⁻¹, where LLᵀ is the symmetric matrix with this `lower` triangle; `None` if a pivot fails.
+///
+/// Success proves little: rounding often leaves a singular matrix with positive pivots.
+pub fn inverse_cholesky(mut lower: Mat<f64>) -> Option<Mat<f64>> {
+    let (side, params) = (lower.nrows(), Default::default());
+    let mut buffer = MemBuffer::new(cholesky_in_place_scratch::<f64>(side, Par::Seq, params));
+    let stack = MemStack::new(&mut buffer);
+    cholesky_in_place(lower.as_mut(), Default::default(), Par::Seq, stack, params).ok()?;
+    let mut inverse = Mat::zeros(side, side);
+    invert_lower_triangular(inverse.as_mut(), lower.as_ref(), Par::Seq);
+    Some(inverse)
+}
+
+/// The eigenvalues and, in columns, the eigenvectors of the symmetric matrix with this `lower`
+/// triangle; `None` if they do not converge.
+pub fn symmetric_eigen(lower: MatRef<'_, f64>) -> Option<(Col<f64>, Mat<f64>)> {
+    let (side, params) = (lower.nrows(), Default::default());
+    let (mut values, mut vectors) = (Diag::zeros(side), Mat::zeros(side, side));
+    let scratch = self_adjoint_evd_scratch::<f64>(side, ComputeEigenvectors::Yes, Par::Seq, params);
+    let mut buffer = MemBuffer::new(scratch);
+    let stack = MemStack::new(&mut buffer);
+    self_adjoint_evd(lower, values.as_mut(), Some(vectors.as_mut()), Par::Seq, stack, params)
+        .ok()?;
+    Some((values.into_column_vector(), vectors))
+}
+
+#[cfg(test)]
+mod tests {
+    use faer::mat;
+
+    use super::*;
+
+    #[test]
+    fn factorizations_read_only_the_lower_triangle() {
+        let inverse = inverse_cholesky(mat![[4.0, 99.0], [2.0, 2.0]]).unwrap();
+        assert_eq!(inverse, mat![[0.5, 0.0], [-0.5, 1.0]]);
+        assert_eq!(inverse_cholesky(mat![[1.0, 0.0], [2.0, 1.0]]), None);
+
+        let (values, vectors) = symmetric_eigen(mat![[2.0, 99.0], [1.0, 2.0]].as_ref()).unwrap();
+        let scaled = Mat::from_fn(2, 2, |i, j| vectors[(i, j)] * values[j]);
+        let rebuilt = product(scaled.as_ref(), vectors.transpose());
+        assert!((rebuilt - mat![[2.0, 1.0], [1.0, 2.0]]).norm_max() < 1e-14);
+    }
+}
