@@ -61,6 +61,10 @@ def member(problem: Problem, counts: Array, y: Array, new_x: Array) -> Array:
     if problem.job["model"] == "lda":
         rows = np.repeat(rows, counts[rows])
         model = LinearDiscriminantAnalysis(solver="lsqr").fit(problem.x[rows], y[rows])
+        # Our pooled covariance has the divisor of MASS::lda: rows less classes.
+        shrink, log_priors = 1 - len(model.classes_) / len(rows), np.log(model.priors_)
+        model.coef_ *= shrink
+        model.intercept_ = (model.intercept_ - log_priors) * shrink + log_priors
     elif problem.job["model"] == "knn":
         rows, scale = np.repeat(rows, counts[rows]), problem.x.std(axis=0)
         model = KNeighborsRegressor(problem.job["neighbors"], algorithm="brute")
@@ -79,8 +83,11 @@ def bag(problem: Problem, each: Map) -> Answer:
     else:
         # Fitting only: scikit-learn has no leverages. A few fitted values check the fit.
         name, x = "bagged_fitted", problem.x[:100]
-    members = each(lambda counts: member(problem, counts, problem.y, x), problem.counts)
-    return {name: np.mean(list(members), axis=0)}
+    y = problem.y
+    centre, scale = (y.mean(), y.std()) if problem.job["model"] == "mlp" else (0.0, 1.0)
+    y = (y - centre) / scale
+    members = each(lambda counts: member(problem, counts, y, x), problem.counts)
+    return {name: centre + scale * np.mean(list(members), axis=0)}
 
 
 def ridge_of_zero(problem: Problem, each: Map) -> Answer:
