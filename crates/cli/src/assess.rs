@@ -96,9 +96,7 @@ fn reason(found: &Assessment) -> String {
         Verdict::Negligible => {
             "That only repays what resampling cost them, as with any stable model."
         }
-        Verdict::Unclear => {
-            "There are too few rows to say whether that repays what resampling cost them."
-        }
+        Verdict::Unclear => "The data cannot say whether that repays what resampling cost them.",
     };
     format!(
         "{member} Averaging removes the members' disagreement, {ambiguity}{correlation}, which leaves {}. {reading}",

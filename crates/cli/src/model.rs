@@ -15,6 +15,7 @@ use crate::wording::name;
 pub(crate) struct Model {
     pub(crate) kind: Kind,
     pub(crate) family: Family,
+    pub(crate) has_intercept: bool,
     /// Each tuning value, given or chosen, under its name in JSON.
     pub(crate) tuning: Vec<(&'static str, Value)>,
 }
@@ -113,7 +114,7 @@ impl Model {
             Kind::Mean => Family::Other(boxed(Mean::new(data)?)),
             Kind::Median => Family::Other(boxed(Median::new(data)?)),
         };
-        Ok(Self { kind, family, tuning })
+        Ok(Self { kind, family, has_intercept: intercept, tuning })
     }
 
     pub(crate) fn learner(&self) -> Box<AnyLearner<'_>> {

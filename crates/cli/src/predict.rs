@@ -73,11 +73,11 @@ pub(crate) fn answer<'a>(study: &'a Study, new: &'a Aligned, forecast: &'a Forec
 
     let mut answer =
         Answer::new(study.description(forecast.bags), study.fields(forecast.bags), study.source());
-    answer.warnings = warnings(new, forecast);
+    answer.warnings = warnings(study, new, forecast);
     Answer { rows: Some(rows), excerpt: Some(excerpt), ..answer }
 }
 
-fn warnings(new: &Aligned, forecast: &Forecast) -> Vec<String> {
+fn warnings(study: &Study, new: &Aligned, forecast: &Forecast) -> Vec<String> {
     let mut warnings: Vec<String> =
         new.source.warnings.iter().map(|warning| format!("--new: {warning}")).collect();
     if let Some(first) = new.source.dropped.first() {
@@ -92,10 +92,11 @@ fn warnings(new: &Aligned, forecast: &Forecast) -> Vec<String> {
     let is_too_few =
         |reason: &NoStandardError| matches!(reason, NoStandardError::TooFewBags { .. });
     if let Some(needed) = forecast.bags_needed() {
+        let advice =
+            study.scheme().map_or(counted(needed, "resample"), |_| format!("--bags {needed}"));
         let (rows, bags) =
             (counted(undefined().filter(is_too_few).count(), "row"), counted(forecast.bags, "bag"));
-        warnings
-            .push(format!("no standard error for {rows}: {bags} are too few; use --bags {needed}"));
+        warnings.push(format!("no standard error for {rows}: {bags} are too few; use {advice}"));
     }
     let mut others = undefined().filter(|reason| !is_too_few(reason));
     if let Some(reason) = others.next() {

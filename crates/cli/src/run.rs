@@ -51,10 +51,12 @@ fn influence(flags: &InfluenceArgs) -> Result<()> {
     };
     let findings = influence::analyse(&study, study.resampling(), request)?;
     let mut answer = findings.answer(&study);
-    add_reading(&mut answer, "FILE", study.source());
-    validation
-        .iter()
-        .for_each(|validation| add_reading(&mut answer, "--validation", &validation.source));
+    add_study(&mut answer, &study);
+    if let Some(validation) = &validation {
+        answer.notes.extend(reading_note("--validation", &validation.source));
+        let warnings = reading_warnings(&validation.source).into_iter();
+        answer.warnings.extend(warnings.map(|warning| format!("--validation: {warning}")));
+    }
     if let Some(page) = page {
         let assessment = assess::assess(
             &study,
@@ -73,7 +75,7 @@ fn assess(flags: &AssessArgs) -> Result<()> {
         AssessOptions { folds: flags.folds, repeats: flags.repeats, ..AssessOptions::default() };
     let assessment = assess::assess(&study, study.resampling(), options)?;
     let mut answer = assess::answer(&study, &assessment);
-    add_reading(&mut answer, "FILE", study.source());
+    add_study(&mut answer, &study);
     if let Some(page) = page {
         let rows = (0..study.design.dataset.rows()).collect();
         let request = Request { rows, validation: None, dfbetas: false };
@@ -92,7 +94,7 @@ fn predict(flags: &PredictArgs) -> Result<()> {
     let study = Study::new(&flags.study, design, Purpose::Predict)?;
     let forecast = predict::forecast(&study, &new)?;
     let mut answer = predict::answer(&study, &new, &forecast);
-    add_reading(&mut answer, "FILE", study.source());
+    add_study(&mut answer, &study);
     answer.notes.extend(reading_note("--new", &new.source));
     output::print(&answer, flags.study.format)
 }
@@ -111,9 +113,8 @@ fn check_outputs(
     report.map(|path| OutputFile::new(path, &inputs)).transpose()
 }
 
-fn add_reading(answer: &mut Answer<'_>, file: &str, source: &table::Source) {
-    let is_main = file == "FILE";
-    answer.notes.extend(reading_note(if is_main { "read as" } else { file }, source));
-    let named = |warning| if is_main { warning } else { format!("{file}: {warning}") };
-    answer.warnings.splice(0..0, reading_warnings(source).into_iter().map(named));
+fn add_study(answer: &mut Answer<'_>, study: &Study) {
+    answer.notes.extend(reading_note("read as", study.source()));
+    answer.notes.extend(study.class_codes_note());
+    answer.warnings.splice(0..0, reading_warnings(study.source()));
 }

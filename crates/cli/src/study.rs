@@ -91,7 +91,27 @@ impl Study {
         }
     }
 
-    fn scheme(&self) -> Option<Scheme> {
+    /// Whether each resample draws as many rows as there are, with replacement.
+    pub(crate) fn is_full_bootstrap(&self) -> bool {
+        matches!(self.scheme(), Some(Scheme::Balanced | Scheme::Bootstrap))
+            && self.plan.fraction.is_none_or(|fraction| fraction == 1.0)
+    }
+
+    /// A numeric target with so few values may be meant as classes.
+    pub(crate) fn class_codes_note(&self) -> Option<String> {
+        const MOST_CODES: usize = 5;
+        let target = self.design.dataset.target();
+        let mut codes = Vec::new();
+        for &value in target.values() {
+            codes.extend((!codes.contains(&value)).then_some(value));
+            (value.fract() == 0.0 && codes.len() <= MOST_CODES).then_some(())?;
+        }
+        (target.levels().is_none() && target.values().len() >= 4 * codes.len()).then(|| {
+            format!("\"{}\" has only {} values, and is fitted as a number; if they are classes, list it in --categorical", self.target_name(), codes.len())
+        })
+    }
+
+    pub(crate) fn scheme(&self) -> Option<Scheme> {
         self.supplied.is_none().then_some(self.plan.scheme)
     }
 

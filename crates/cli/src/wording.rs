@@ -75,7 +75,10 @@ pub(crate) fn row_names(source: &Source, indices: &[usize]) -> String {
     if indices.len() == 1 || rows().take(5).any(|row| label(source, row).is_some()) {
         return list(rows().map(|row| row_name(source, row)), 5);
     }
-    format!("rows {}", runs(rows().collect(), 12))
+    // The first are the worst, so they are the ones to keep.
+    let hidden = indices.len().saturating_sub(20);
+    let more = if hidden > 0 { format!(" and {} more", grouped(hidden)) } else { String::new() };
+    format!("rows {}{more}", runs(rows().take(20).collect(), 20))
 }
 
 /// Row numbers as `--rows` takes them, "1-10, 14", cut after `most` runs.
@@ -91,6 +94,11 @@ pub(crate) fn runs(mut rows: Vec<usize>, most: usize) -> String {
         0 => shown,
         hidden => format!("{shown} and {} more", grouped(hidden)),
     }
+}
+
+/// The word for one thing, or that for several.
+pub(crate) fn either<'a>(things: &[usize], one: &'a str, several: &'a str) -> &'a str {
+    if things.len() == 1 { one } else { several }
 }
 
 pub(crate) fn capitalized(sentence: &str) -> String {

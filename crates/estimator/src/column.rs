@@ -64,6 +64,12 @@ impl Column {
         &self.name
     }
 
+    /// The same values under another name.
+    #[must_use]
+    pub fn renamed(&self, name: &str) -> Self {
+        Self { name: name.into(), ..self.clone() }
+    }
+
     /// The numbers or, for a factor, each row's index into [`levels`](Self::levels).
     #[inline]
     pub fn values(&self) -> &[f64] {

@@ -1,17 +1,19 @@
 //! What dropping the bad rows does to a linear fit, and how much of that bagging does by itself.
 
 use estimator::{Error, validate};
-use smoothers::LinearFit;
+use smoothers::{LinearFit, LinearModel};
 
 use crate::spread::norm;
 use crate::verdicts::Verdicts;
 
 /// A linear model refitted without its bad rows.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Correction {
-    /// The coefficients without the bad rows.
-    pub coefficients: Vec<f64>,
+    /// The model without the bad rows.
+    pub model: LinearModel,
+    /// The coefficients with them.
+    pub before: Vec<f64>,
     /// The indices of the coefficients, from the one that moves by most standard errors.
     pub most_moved: Vec<usize>,
     /// How far the bag goes from the plain fit (0) towards the corrected one (1), over the sound
@@ -67,6 +69,6 @@ impl Correction {
             .present_rows()
             .filter(|&row| is_alone(&refit, row) && !is_alone(fit, row))
             .collect();
-        Ok(Some(Self { coefficients, most_moved, undone_by_bagging, left_alone }))
+        Ok(Some(Self { model: refit.model().clone(), before, most_moved, undone_by_bagging, left_alone }))
     }
 }

@@ -167,6 +167,22 @@ impl SelectionModel {
     pub fn coefficients(&self) -> Vec<f64> {
         self.subset.coefficients(&self.design, &self.scaling)
     }
+
+    /// `data` with the [`selected`](Self::selected) terms as its only features, for the diagnostics
+    /// of a linear model.
+    ///
+    /// # Errors
+    /// If the features differ in kind from the training data's.
+    pub fn selected_data(&self, data: &Dataset) -> Result<Dataset, Error> {
+        let expanded = self.design.basis.expand(data.features())?;
+        let column = |(&term, name): (&usize, &str)| expanded.columns()[term].renamed(name);
+        let columns = self.terms().iter().zip(self.selected()).map(column).collect();
+        let selected = Dataset::new(Features::new(data.rows(), columns)?, data.target().clone())?;
+        match data.weights() {
+            Some(weights) => selected.with_weights(weights),
+            None => Ok(selected),
+        }
+    }
 }
 
 impl Model for SelectionModel {

@@ -1,10 +1,11 @@
 //! What the numbers of `influence` mean for this data, in plain words.
 
-use leverage::{Correction, Method, Misfit, Verdict, Verdicts};
+use leverage::{Correction, Method, Verdicts};
 
-use super::regression::{Coefficients, Regression};
+use super::poor_model;
+use super::regression::Regression;
 use crate::study::Study;
-use crate::wording::{counted, grouped, list, name, number, percent, row_names};
+use crate::wording::{counted, either, list, name, number, percent, row_names};
 
 /// The first paragraph is the headline.
 pub(super) fn conclusion(study: &Study, found: &Regression) -> Vec<String> {
@@ -13,15 +14,11 @@ pub(super) fn conclusion(study: &Study, found: &Regression) -> Vec<String> {
         Some(verdicts) => {
             let bad = found.bad_entries();
             paragraphs.push(headline(study, found, verdicts, &bad));
-            paragraphs.extend(poor_model(verdicts).or_else(|| doubt(verdicts, &bad)));
-            paragraphs.extend(
-                found
-                    .correction
-                    .as_ref()
-                    .map(|correction| without_bad_rows(study, found, correction)),
-            );
-            paragraphs.extend(bagging_and_bad_rows(found, &bad));
-            paragraphs.extend(strongest_pull(study, found).filter(|_| bad.is_empty()));
+            paragraphs.extend(poor_model::paragraph(study, found, verdicts));
+            let correction = found.correction.as_ref().filter(|_| !bad.is_empty());
+            paragraphs.extend(correction.map(|correction| without_bad_rows(study, correction)));
+            paragraphs.extend(bagging_and_bad_rows(study, found, &bad));
+            paragraphs.extend(strongest_pull(study, found, verdicts).filter(|_| bad.is_empty()));
             paragraphs.extend(good_rows(study, found, bad.is_empty()));
         }
         None => paragraphs.push(format!(
@@ -39,89 +36,31 @@ pub(super) fn conclusion(study: &Study, found: &Regression) -> Vec<String> {
     paragraphs
 }
 
-fn names(study: &Study, found: &Regression, entries: &[usize]) -> String {
-    row_names(
-        study.source(),
-        &entries.iter().map(|&entry| found.influence.rows[entry]).collect::<Vec<_>>(),
-    )
-}
-
-/// The word for one thing, or that for several.
-fn either<'a>(things: &[usize], one: &'a str, several: &'a str) -> &'a str {
-    if things.len() == 1 { one } else { several }
-}
-
 fn headline(study: &Study, found: &Regression, verdicts: &Verdicts, bad: &[usize]) -> String {
     let is_all = found.influence.rows.len() == study.design.dataset.rows();
     if verdicts.score_cut.is_none() {
         "There are too few rows beyond the model's needs to tell good ones from bad.".to_owned()
     } else if !bad.is_empty() {
-        let (rows, their) = (names(study, found, bad), either(bad, "Its", "Their"));
+        let (rows, their) = (found.names(study, bad), either(bad, "Its", "Their"));
         format!("Check {rows}. {their} {} does not fit the other rows.", study.target_name())
     } else if !verdicts.misfits.is_empty() {
-        "The model fits poorly, and no single row is to blame.".to_owned()
+        "The model fits too poorly to single out wrong rows.".to_owned()
     } else {
         format!("No {}row looks wrong.", if is_all { "" } else { "chosen " })
     }
 }
 
-pub(super) fn misfit(misfit: &Misfit) -> String {
-    let along =
-        |feature: &Option<String>| feature.as_deref().map_or("the fitted values".to_owned(), name);
-    match misfit {
-        Misfit::Curvature(feature) => format!("the residuals curve along {}", along(feature)),
-        Misfit::UnequalNoise(feature) => {
-            format!("the size of the noise changes with {}", along(feature))
-        }
-        Misfit::SkewedNoise => "the noise is skewed".to_owned(),
-        Misfit::TiedTarget => "the target has only a few values".to_owned(),
-        _ => "the noise has heavy tails".to_owned(),
-    }
-}
-
-fn poor_model(verdicts: &Verdicts) -> Option<String> {
-    let remedy = match verdicts.misfits.first()? {
-        Misfit::Curvature(_) => "Try --degree 2, or a more flexible model.",
-        Misfit::UnequalNoise(_) => "Try the logarithm of the target, or --weights.",
-        Misfit::SkewedNoise => "Try the logarithm of the target.",
-        Misfit::TiedTarget => "If they are classes, list it in --categorical.",
-        _ => "A robust fit suits such noise.",
+fn without_bad_rows(study: &Study, correction: &Correction) -> String {
+    let (names, after) = (correction.model.basis().names(), correction.model.coefficients());
+    let is_slope =
+        |&&j: &&usize| j > 0 || names.len() == 1 || !correction.model.basis().has_intercept();
+    let moved = |&j: &usize| {
+        format!("{} from {} to {}", name(&names[j]), number(correction.before[j]), number(after[j]))
     };
-    let excused = match verdicts.excused {
-        0 => String::new(),
-        rows => format!(
-            " That explains {} which would otherwise look wrong.",
-            counted(rows, "large residual")
-        ),
-    };
-    let misfits = list(verdicts.misfits.iter().map(misfit), verdicts.misfits.len());
-    Some(format!("Question the model before the data: {misfits}.{excused} {remedy}"))
-}
-
-fn doubt(verdicts: &Verdicts, bad: &[usize]) -> Option<String> {
-    let (they_lie, them) = (either(bad, "It lies", "Some lie"), either(bad, "it", "them"));
-    (!bad.is_empty() && !verdicts.bad_rows_stand_apart()).then(|| {
-        format!("{they_lie} only a little beyond the rest, so skewed or unequal noise could explain {them} as well as an error.")
-    })
-}
-
-fn without_bad_rows(study: &Study, found: &Regression, correction: &Correction) -> String {
-    let mut sentence = String::new();
-    if let Some(Coefficients { names, plain, .. }) = &found.coefficients {
-        let is_slope = |&&j: &&usize| names[j] != "(intercept)" || names.len() == 1;
-        let moved = |&j: &usize| {
-            format!(
-                "{} from {} to {}",
-                name(&names[j]),
-                number(plain[j]),
-                number(correction.coefficients[j])
-            )
-        };
-        let moves: Vec<String> =
-            correction.most_moved.iter().filter(is_slope).take(3).map(moved).collect();
-        sentence =
-            format!("Dropping the bad rows moves the coefficient of {}.", list(moves.iter(), 3));
-    }
+    let moves: Vec<String> =
+        correction.most_moved.iter().filter(is_slope).take(3).map(moved).collect();
+    let mut sentence =
+        format!("Dropping all bad rows moves the coefficient of {}.", list(moves.iter(), 3));
     if !correction.left_alone.is_empty() {
         let rows = row_names(study.source(), &correction.left_alone);
         sentence +=
@@ -130,7 +69,7 @@ fn without_bad_rows(study: &Study, found: &Regression, correction: &Correction) 
     sentence
 }
 
-fn bagging_and_bad_rows(found: &Regression, bad: &[usize]) -> Option<String> {
+fn bagging_and_bad_rows(study: &Study, found: &Regression, bad: &[usize]) -> Option<String> {
     let kept = found.influence.share_kept(bad)?;
     let (them, they_keep) = (either(bad, "it", "them"), either(bad, "it keeps", "they keep"));
     let undone = found.correction.as_ref().and_then(|correction| correction.undone_by_bagging);
@@ -146,26 +85,46 @@ fn bagging_and_bad_rows(found: &Regression, bad: &[usize]) -> Option<String> {
     } else {
         "drop or correct the data"
     };
+    let for_scale = match study.is_full_bootstrap() {
+        true => {
+            " (a row far from all others keeps about 63%, a pair 86%, and a row in a crowd all of it)"
+        }
+        false => "",
+    };
     Some(format!(
-        "Bagging {effect} {them}: {they_keep} {} of {} leverage (an isolated row keeps about 63%, a pair 86%, a large \
-         cluster all of it).{distance} If {} wrong, {remedy}.",
+        "Bagging {effect} {them}: {they_keep} {} of {} leverage{for_scale}.{distance} If {} wrong, {remedy}.",
         percent(kept),
         either(bad, "its", "their"),
         either(bad, "it is", "they are"),
     ))
 }
 
-fn strongest_pull(study: &Study, found: &Regression) -> Option<String> {
-    let distances = &found.deletion.as_ref()?.cooks_distance;
-    let defined = found.influence.rows.iter().filter_map(|&row| Some((row, distances[row]?)));
+fn strongest_pull(study: &Study, found: &Regression, verdicts: &Verdicts) -> Option<String> {
+    let distances = found.deletion.as_ref()?.cooks_distance.iter().enumerate();
+    let defined = distances.filter_map(|(row, distance)| Some((row, (*distance)?)));
     let (row, distance) = defined.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let row = row_names(study.source(), &[row]);
-    Some(format!("The fit depends most on {row}, whose Cook's distance is {}.", number(distance)))
+    let is_close = verdicts.misfits.is_empty() && verdicts.scores[row].is_some_and(is_large);
+    Some(format!(
+        "The fit depends most on {}, whose Cook's distance is {}.{}",
+        row_names(study.source(), &[row]),
+        number(distance),
+        if is_close {
+            " Its residual is large too, though chance could give one like it."
+        } else {
+            ""
+        },
+    ))
+}
+
+/// Such a score is no reason to accuse a row, and none to praise it.
+fn is_large(score: f64) -> bool {
+    score.abs() > 2.5
 }
 
 fn good_rows(study: &Study, found: &Regression, none_is_bad: bool) -> Option<String> {
-    let (checked, unchecked): (Vec<usize>, Vec<usize>) =
+    let (mut checked, unchecked): (Vec<usize>, Vec<usize>) =
         found.good_entries().into_iter().partition(|&entry| found.score(entry).is_some());
+    checked.retain(|&entry| !found.score(entry).is_some_and(is_large));
     let mut sentences = Vec::new();
     // Under a poor model, agreeing with the rest means little.
     let fits = found.verdicts.as_ref().is_some_and(|verdicts| verdicts.misfits.is_empty());
@@ -176,7 +135,7 @@ fn good_rows(study: &Study, found: &Regression, none_is_bad: bool) -> Option<Str
         let cut = format!(" Bagging cuts that leverage to {}{loss}.", percent(kept));
         sentences.push(format!(
             "Good leverage: {} {} much pull, and the rest do not contradict {}.{}",
-            names(study, found, &checked),
+            found.names(study, &checked),
             either(&checked, "has", "have"),
             either(&checked, "it", "them"),
             if kept < 0.95 { &cut } else { "" },
@@ -185,7 +144,7 @@ fn good_rows(study: &Study, found: &Regression, none_is_bad: bool) -> Option<Str
     if !unchecked.is_empty()
         && found.verdicts.as_ref().is_some_and(|verdicts| verdicts.score_cut.is_some())
     {
-        let rows = names(study, found, &unchecked);
+        let rows = found.names(study, &unchecked);
         sentences.push(format!(
             "Nothing can check {rows}: the fit passes through {} whatever the response.",
             either(&unchecked, "it", "them")
@@ -226,43 +185,4 @@ fn blind_spot(verdicts: &Verdicts) -> Option<String> {
         }
     };
     verdicts.score_cut.map(|_| method.to_owned())
-}
-
-pub(super) fn warnings(study: &Study, found: &Regression) -> Vec<String> {
-    let mut warnings = Vec::new();
-    let of_the_bags =
-        |count: usize| format!("{} of the {}", grouped(count), counted(found.bags, "resample"));
-    if let Some((ranks, all)) = found.ranks.as_ref().zip(found.coefficients.as_ref()) {
-        if ranks.rank < all.names.len() {
-            warnings.push(format!(
-                "the {} columns have rank {} (some are constant, copied or too many for the rows), so the coefficients \
-                 are the shortest of many that fit alike",
-                all.names.len(),
-                ranks.rank,
-            ));
-        }
-        if ranks.deficient > 0 {
-            warnings.push(format!(
-                "{} are singular, as when a rare level is absent, and take the shortest solution",
-                of_the_bags(ranks.deficient)
-            ));
-        }
-        if ranks.saturated > 0 {
-            warnings.push(format!(
-                "{} have hardly more distinct rows than coefficients, and can amplify noise without bound; try --model ridge",
-                of_the_bags(ranks.saturated),
-            ));
-        }
-    }
-    let never_out = found.influence.out_of_bag.iter().filter(|value| value.is_none()).count();
-    if never_out > 0 {
-        warnings.push(format!(
-            "no out-of-bag prediction for {} that every resample holds",
-            counted(never_out, "row")
-        ));
-    }
-    if study.design.groups.is_some() && !found.entries_where(Verdict::is_bad).is_empty() {
-        warnings.push("verdicts judge each row by itself, so a group's shared error can make all its rows look bad".to_owned());
-    }
-    warnings
 }

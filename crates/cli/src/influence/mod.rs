@@ -2,9 +2,11 @@
 
 mod advice;
 mod labels;
+mod poor_model;
 mod present;
 mod regression;
 mod request;
+mod warnings;
 
 use ensemble::Resampling;
 

@@ -3,8 +3,9 @@
 use leverage::{Deletion, LeverageSummary, Method, Verdict};
 use serde_json::{Map, Value, json};
 
-use super::advice;
 use super::regression::Regression;
+use super::warnings::warnings;
+use super::{advice, poor_model};
 use crate::output::{Answer, Column, Excerpt, Rows};
 use crate::study::Study;
 
@@ -21,6 +22,7 @@ pub(super) fn answer<'a>(study: &'a Study, found: &'a Regression) -> Answer<'a> 
         "row",
         "id",
         "verdict",
+        "excused",
         "leverage",
         "bagged_leverage",
         "bagged_leverage_se",
@@ -30,7 +32,7 @@ pub(super) fn answer<'a>(study: &'a Study, found: &'a Regression) -> Answer<'a> 
     ];
     Answer {
         conclusion: advice::conclusion(study, found),
-        warnings: advice::warnings(study, found),
+        warnings: warnings(study, found),
         rows: Some(rows(study, found)),
         excerpt: Some(Excerpt { caption, columns, entries }),
         ..Answer::new(study.description(found.bags), fields(study, found), study.source())
@@ -59,6 +61,7 @@ fn rows<'a>(study: &'a Study, found: &'a Regression) -> Rows<'a> {
         diagnostic("dffits", |all| &all.dffits),
         Column::new("score", |entry| found.score(entry)),
         Column::new("verdict", |entry| found.verdict(entry).map(Verdict::name)),
+        Column::new("excused", |entry| found.is_excused(entry)),
     ]);
     rows.columns.extend(
         found.error_change.as_ref().map(|all| Column::new("error_change", |entry| all[entry])),
@@ -74,11 +77,8 @@ fn rows<'a>(study: &'a Study, found: &'a Regression) -> Rows<'a> {
 }
 
 fn fields(study: &Study, found: &Regression) -> Map<String, Value> {
-    let named = |values: Option<&Vec<f64>>| -> Value {
-        let both = found.coefficients.as_ref().zip(values);
-        both.map_or(Value::Null, |(all, values)| {
-            all.names.iter().zip(values.iter().copied()).collect()
-        })
+    let named = |names: &[String], values: &[f64]| {
+        Value::from_iter(names.iter().zip(values.iter().copied()))
     };
     let summarize = |into: &mut Value, summary: Option<LeverageSummary>| {
         into["df"] = summary.map(|summary| summary.df).into();
@@ -90,12 +90,14 @@ fn fields(study: &Study, found: &Regression) -> Map<String, Value> {
     let model = &mut fields["model"];
     summarize(model, found.equalization.map(|both| both.plain));
     model["rank"] = found.ranks.as_ref().map(|ranks| ranks.rank).into();
-    model["coefficients"] = named(found.coefficients.as_ref().map(|all| &all.plain));
+    model["coefficients"] =
+        found.coefficients.as_ref().map(|all| named(&all.names, &all.plain)).into();
     model["selected"] = found.selected.clone().into();
 
     let bagged = &mut fields["bagged"];
     summarize(bagged, found.equalization.map(|both| both.bagged));
-    bagged["coefficients"] = named(found.coefficients.as_ref().map(|all| &all.bagged));
+    bagged["coefficients"] =
+        found.coefficients.as_ref().map(|all| named(&all.names, &all.bagged)).into();
     bagged["rank_deficient"] = found.ranks.as_ref().map(|ranks| ranks.deficient).into();
     bagged["saturated"] = found.ranks.as_ref().map(|ranks| ranks.saturated).into();
 
@@ -109,10 +111,10 @@ fn fields(study: &Study, found: &Regression) -> Map<String, Value> {
             "method": method,
             "score_cut": verdicts.score_cut,
             "leverage_cut": verdicts.leverage_cut,
-            "misfits": verdicts.misfits.iter().map(advice::misfit).collect::<Vec<_>>(),
+            "misfits": verdicts.misfits.iter().map(poor_model::misfit).collect::<Vec<_>>(),
             "bad_rows_stand_apart": verdicts.bad_rows_stand_apart(),
-            "excused": verdicts.excused,
-            "coefficients_without_bad_rows": named(found.correction.as_ref().map(|c| &c.coefficients)),
+            "excused": verdicts.excused.len(),
+            "coefficients_without_bad_rows": found.correction.as_ref().map(|without| named(without.model.basis().names(), &without.model.coefficients())),
             "undone_by_bagging": found.correction.as_ref().and_then(|c| c.undone_by_bagging),
         })
     });

@@ -4,13 +4,14 @@ use ensemble::{Bag, Resampling};
 use estimator::{Learner, Resamples, Seed};
 use leverage::{Correction, Deletion, Influence, Verdict, Verdicts};
 use selection::{Selection, SelectionModel};
-use smoothers::{BaggedLinear, Linear};
+use smoothers::{BaggedLinear, Linear, LinearFit, LinearOptions};
 
 use super::request::Request;
 use crate::failure::Result;
 use crate::model::Family;
 use crate::output::progress::Progress;
 use crate::study::Study;
+use crate::wording::row_names;
 
 #[derive(Default)]
 pub(crate) struct Regression {
@@ -107,9 +108,7 @@ impl Regression {
         let names = linear.basis().names().to_vec();
         // Without rows to spare, only the penalty gives the residuals a meaning.
         if !fit.is_penalized() || data.rows() > 2 * names.len() {
-            let verdicts = Verdicts::of_least_squares(&fit, seed)?;
-            self.correction = Correction::new(&fit, &verdicts, &bagged.smooth.fitted)?;
-            self.verdicts = Some(verdicts);
+            self.judge(&fit, &bagged.smooth.fitted, seed)?;
         }
         self.deletion = (!fit.is_penalized()).then(|| Deletion::new(&fit)).transpose()?;
         self.dfbetas = request.dfbetas.then(|| leverage::dfbetas(&fit)).transpose()?;
@@ -142,6 +141,13 @@ impl Regression {
         let plain = selection.fit(sample, seed)?;
         let bagged =
             Bag::new(selection, resamples).fit(sample, seed)?.average(SelectionModel::coefficients);
+        if self.influence.rows.len() == sample.rows() {
+            let selected = plain.selected_data(&study.design.dataset)?;
+            let options =
+                LinearOptions { intercept: study.model.has_intercept, ..Default::default() };
+            let fit = Linear::new(&selected, &options)?.solve(selected.sample())?;
+            self.judge(&fit, &self.influence.bagged_fitted.clone(), seed)?;
+        }
         self.selected = Some(plain.selected().into_iter().map(str::to_owned).collect());
         self.coefficients = Some(Coefficients {
             names: plain.names().to_vec(),
@@ -149,6 +155,23 @@ impl Regression {
             bagged,
         });
         Ok(())
+    }
+
+    fn judge(&mut self, fit: &LinearFit<'_>, bagged_fitted: &[f64], seed: Seed) -> Result<()> {
+        let verdicts = Verdicts::of_least_squares(fit, seed)?;
+        self.correction = Correction::new(fit, &verdicts, bagged_fitted)?;
+        self.verdicts = Some(verdicts);
+        Ok(())
+    }
+
+    /// Some entries by name, for a sentence.
+    pub(super) fn names(&self, study: &Study, entries: &[usize]) -> String {
+        let rows: Vec<usize> = entries.iter().map(|&entry| self.influence.rows[entry]).collect();
+        row_names(study.source(), &rows)
+    }
+
+    pub(crate) fn is_excused(&self, entry: usize) -> Option<bool> {
+        Some(self.verdicts.as_ref()?.excused.binary_search(&self.influence.rows[entry]).is_ok())
     }
 
     pub(crate) fn verdict(&self, entry: usize) -> Option<Verdict> {
@@ -161,10 +184,21 @@ impl Regression {
 
     /// The entries with a bad verdict, the worst first.
     pub(crate) fn bad_entries(&self) -> Vec<usize> {
-        let mut bad = self.entries_where(Verdict::is_bad);
+        self.by_falling_score(self.entries_where(Verdict::is_bad))
+    }
+
+    /// The entries that a poor model excuses, the worst first.
+    pub(crate) fn excused_entries(&self) -> Vec<usize> {
+        let entries = 0..self.influence.rows.len();
+        self.by_falling_score(
+            entries.filter(|&entry| self.is_excused(entry) == Some(true)).collect(),
+        )
+    }
+
+    fn by_falling_score(&self, mut entries: Vec<usize>) -> Vec<usize> {
         let size = |entry: usize| self.score(entry).map_or(0.0, f64::abs);
-        bad.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
-        bad
+        entries.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
+        entries
     }
 
     /// The entries of good leverage, the highest first.
@@ -181,13 +215,18 @@ impl Regression {
             .collect()
     }
 
-    /// Up to `most` entries: the bad ones, and then the most influential of the others.
+    /// Up to `most` entries: the bad ones, the worst of the excused, and then the most influential.
     pub(crate) fn notable_entries(&self, most: usize) -> Vec<usize> {
         let mut entries = self.bad_entries();
+        entries.extend(self.excused_entries().into_iter().take(3));
         entries.truncate(most - most / 3);
-        let others = self.influence.most_influential(most).into_iter();
-        entries.extend(others.filter(|&entry| !self.verdict(entry).is_some_and(Verdict::is_bad)));
-        entries.truncate(most);
+        let mut others = self.influence.most_influential(most);
+        others.retain(|entry| {
+            !entries.contains(entry) && !self.verdict(*entry).is_some_and(Verdict::is_bad)
+        });
+        let room = most - entries.len();
+        let chosen = self.influence.select(&others).most_influential(room);
+        entries.extend(chosen.into_iter().map(|index| others[index]));
         entries
     }
 }

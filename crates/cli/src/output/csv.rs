@@ -31,6 +31,7 @@ fn write_rows(out: &mut impl Write, rows: &Rows<'_>) -> io::Result<()> {
             for column in &columns {
                 match column.cell(entry) {
                     Cell::Undefined => writer.write_field(""),
+                    Cell::Flag(value) => writer.write_field(if value { "true" } else { "false" }),
                     Cell::Integer(value) => writer.write_field(value.to_string()),
                     Cell::Number(value) => writer.write_field(digits.format(value)),
                     Cell::Text(text) => writer.write_field(inert(&text)),

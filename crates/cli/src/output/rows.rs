@@ -8,9 +8,16 @@ use table::Source;
 #[serde(untagged)]
 pub(crate) enum Cell<'a> {
     Undefined,
+    Flag(bool),
     Integer(usize),
     Number(f64),
     Text(Cow<'a, str>),
+}
+
+impl From<bool> for Cell<'_> {
+    fn from(value: bool) -> Self {
+        Self::Flag(value)
+    }
 }
 
 impl From<usize> for Cell<'_> {
@@ -88,7 +95,9 @@ impl<'a> Rows<'a> {
             ),
         };
         let holds_something = |column: &Column<'a>| {
-            entries.iter().any(|&entry| column.cell(entry) != Cell::Undefined)
+            entries
+                .iter()
+                .any(|&entry| !matches!(column.cell(entry), Cell::Undefined | Cell::Flag(false)))
         };
         keys.iter().flat_map(under).filter(|(_, column)| holds_something(column)).collect()
     }

@@ -55,6 +55,7 @@ fn table(rows: &Rows<'_>, excerpt: &Excerpt) -> String {
     for &entry in &excerpt.entries {
         table.add_row(columns.iter().map(|(_, column)| match column.cell(entry) {
             Cell::Undefined => "-".to_owned(),
+            Cell::Flag(value) => if value { "yes" } else { "" }.to_owned(),
             Cell::Integer(value) => value.to_string(),
             Cell::Number(value) => crate::wording::cell_number(&column.key, value),
             Cell::Text(text) => name(&text),

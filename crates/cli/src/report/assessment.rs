@@ -23,8 +23,8 @@ pub(super) fn figure(found: &Assessment) -> Figure<'_> {
     .layer(Layer::line(curve()).name("Bag"))
     .layer(Layer::points(curve()).titles(title))
     .layers(limit);
-    Figure::new("Error against the number of bags").panel(panel).caption(
-        "On held-out rows. The curve always falls, because a bag beats its average member; bagging helps only if it \
-         ends below the plain model.",
+    Figure::new("Error against the number of bags.").panel(panel).caption(
+        "On held-out rows. A bag beats its average member, so the curve tends to fall; bagging \
+         helps only if it ends below the plain model.",
     )
 }

@@ -6,12 +6,13 @@ use estimator::{Column, Features, Learner, Model};
 use maud::{Markup, html};
 
 use crate::failure::Result;
+use crate::influence::Findings;
 use crate::study::Study;
 use crate::wording::{name, row_name};
 
 const GRID: usize = 400;
 
-pub(super) fn figure(study: &Study) -> Result<Markup> {
+pub(super) fn figure(study: &Study, findings: Option<&Findings>) -> Result<Markup> {
     let data = &study.design.dataset;
     let [feature] = data.features().columns() else { return Ok(html! {}) };
     if feature.levels().or(data.target().levels()).is_some() {
@@ -28,6 +29,12 @@ pub(super) fn figure(study: &Study) -> Result<Markup> {
     let (resamples, seed) = (resampling.resamples(data.rows())?, resampling.fit_seed());
     let plain = learner.fit(data.sample(), seed)?.predict(&along)?;
     let bagged = Bag::new(&*learner, &resamples).fit(data.sample(), seed)?.predict(&along)?;
+    let correction = findings.and_then(|findings| match findings {
+        Findings::Regression(found) => found.correction.as_ref(),
+        Findings::Labels(_) => None,
+    });
+    // After selection with powers, the corrected model takes other columns and is not drawn.
+    let corrected = correction.and_then(|correction| correction.model.predict(&along).ok());
     let curve = |values: Vec<f64>| Layer::line(grid.iter().copied().zip(values));
 
     let source = study.source();
@@ -35,7 +42,14 @@ pub(super) fn figure(study: &Study) -> Result<Markup> {
     let panel = Panel::new(Axis::linear(name(feature.name())), Axis::linear(study.target_name()))
         .layer(rows.color(Color::Grey).titles(|index| row_name(source, source.rows[index])))
         .layer(curve(plain.into_values()).name("Plain").color(Color::Orange).dash(Dash::Dashed))
-        .layer(curve(bagged.into_values()).name("Bagged").color(Color::Blue));
-    let caption = "The two part where few rows decide the fit, since a third of the resamples lack any one row.";
-    Ok(html! { (Figure::new("The plain and the bagged fit").panel(panel).caption(caption)) })
+        .layer(curve(bagged.into_values()).name("Bagged").color(Color::Blue))
+        .layers(corrected.map(|fit| {
+            curve(fit.into_values())
+                .name("Without the bad rows")
+                .color(Color::Green)
+                .dash(Dash::DashDot)
+        }));
+    let caption =
+        "The two differ where few rows decide the fit, since many resamples lack those rows.";
+    Ok(html! { (Figure::new("The plain and the bagged fit.").panel(panel).caption(caption)) })
 }

@@ -77,7 +77,7 @@ fn leverage_figure<'a>(study: &'a Study, found: &'a Regression) -> Figure<'a> {
             points.layers(|entry| influence.leverage[entry].zip(influence.bagged_leverage[entry])),
         );
     let figure =
-        Figure::new("Leverage, before and after bagging, and against the residual").panel(bagging);
+        Figure::new("Leverage, before and after bagging, and against the residual.").panel(bagging);
     let caption = "Bagging has taken leverage from the rows below the diagonal. Hover over a point for its row.";
     let Some(verdicts) = found.verdicts.as_ref().filter(|verdicts| verdicts.score_cut.is_some())
     else {
@@ -113,7 +113,7 @@ fn histogram(found: &Regression) -> Figure<'static> {
         ("Plain", &plain),
         ("Bagged", &bagged),
     );
-    Figure::new("All leverages")
+    Figure::new("All leverages.")
         .panel(panel)
         .caption("Where bagging equalizes influence, the lower histogram is the narrower.")
 }
@@ -144,7 +144,7 @@ fn support_figure<'a>(study: &'a Study, found: &'a Labels) -> Figure<'a> {
         Axis::linear("Out-of-bag support for the label"),
     )
     .layers(points.layers(|entry| Some((across(entry), found.support[entry]?.support))));
-    Figure::new("Support for each row's label")
+    Figure::new("Support for each row's label.")
         .panel(panel)
         .caption("Each row is judged against its own class. Hover over a point for its row.")
 }

@@ -16,29 +16,33 @@ const TABLE_ROWS: usize = 2_000;
 const NOTABLE_RUNS: usize = 150_000;
 const DROPPED_RUNS: usize = 500;
 
-const COLUMNS: [&str; 14] = [
+const COLUMNS: [&str; 15] = [
     "row",
     "id",
     "verdict",
-    "response",
-    "fitted",
-    "oob_prediction",
+    "excused",
+    "score",
     "leverage",
     "bagged_leverage",
     "bagged_leverage_se",
-    "score",
     "cooks_distance",
     "support",
     "class_support",
     "error_change",
+    "response",
+    "fitted",
+    "oob_prediction",
 ];
 
 pub(super) fn rows(study: &Study, answer: &Answer<'_>, findings: &Findings) -> Markup {
     let Some(all) = &answer.rows else { return html! {} };
     let (indices, notable, others) = match findings {
         Findings::Regression(found) => {
-            let notable =
-                vec![("bad", found.bad_entries()), ("good-leverage", found.good_entries())];
+            let notable = vec![
+                ("bad", found.bad_entries()),
+                ("excused", found.excused_entries()),
+                ("good-leverage", found.good_entries()),
+            ];
             (&found.influence.rows, notable, found.influence.most_influential(TABLE_ROWS))
         }
         Findings::Labels(found) => {
@@ -84,6 +88,7 @@ pub(super) fn rows(study: &Study, answer: &Answer<'_>, findings: &Findings) -> M
 fn cell(column: &Column<'_>, entry: usize) -> charts::Cell {
     match column.cell(entry) {
         Cell::Undefined => charts::Cell::number(None, 1),
+        Cell::Flag(value) => charts::Cell::text(if value { "yes" } else { "" }),
         Cell::Integer(value) => charts::Cell::integer(value),
         Cell::Number(value) => charts::Cell::quantity(value, cell_number(&column.key, value)),
         Cell::Text(text) => match (column.key.as_str(), &*text) {

@@ -32,7 +32,7 @@ pub(crate) fn of_influence(
     };
     let body = html! {
         (leverage::figures(study, findings))
-        (curves::figure(study)?)
+        (curves::figure(study, Some(findings))?)
         h2 { "Does bagging help?" }
         @match assessed {
             Ok(found) => {
@@ -55,7 +55,7 @@ pub(crate) fn of_assessment(
 ) -> Result<String> {
     let body = html! {
         (assessment::figure(found))
-        (curves::figure(study)?)
+        (curves::figure(study, findings.and_then(|found| found.as_ref().ok()))?)
         h2 { "Which rows drive the model?" }
         @match findings {
             Some(Ok(findings)) => {

@@ -21,6 +21,18 @@ fn duncans_minister_has_rs_diagnostics() {
 }
 
 #[test]
+fn selection_gets_the_verdicts_of_the_linear_model_that_it_selects() {
+    let answer = |model| {
+        Folder::new().json(&format!(
+            "influence docs/data/stars.csv --target log_light --model {model} --bags 5"
+        ))
+    };
+    let (selected, direct) = (answer("forward"), answer("ols"));
+    assert_eq!(column(&selected, "verdict"), column(&direct, "verdict"));
+    assert_eq!(selected["rows"][33]["verdict"], "bad-leverage");
+}
+
+#[test]
 fn every_model_answers_every_command_alike_on_any_number_of_threads() {
     let folder = Folder::new();
     let regressions = REGRESSORS.map(|model| format!("{DUNCAN} --features income --model {model}"));

@@ -18,7 +18,7 @@ const LEAST_SKEWNESS: f64 = 0.3;
 /// The tests look at about this many rows at most.
 const MOST_ROWS: usize = 20_000;
 /// Under a misfit, bad rows must have this many times the score of any other row.
-pub(super) const GAP: f64 = 2.5;
+const GAP: f64 = 1.75;
 
 /// A way in which a model fails the rows that it otherwise fits.
 #[derive(Debug, Clone, PartialEq, Eq)]

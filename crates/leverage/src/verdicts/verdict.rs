@@ -4,10 +4,13 @@ use estimator::Sample;
 
 use super::misfit::{self, Misfit};
 
+/// Bad rows stand apart if they have this many times the score of any sound row.
+const APART: f64 = 2.5;
+
 /// What kind of row this is: is its x unusual, and does its response fit the others?
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Verdict {
-    /// Neither is unusual.
+    /// Neither is unusual, or the model is too poor to tell.
     Ordinary,
     /// An unusual x, with a response that the other rows do not contradict.
     GoodLeverage,
@@ -75,8 +78,9 @@ pub struct Verdicts {
     /// Ways in which the model fails even the sound rows. If there are any, only rows that stand
     /// far apart from all the rest are called bad.
     pub misfits: Vec<Misfit>,
-    /// How many rows would have been called bad but for `misfits`.
-    pub excused: usize,
+    /// The rows that would have been called bad but for `misfits`, in order. Nothing vouches for
+    /// their responses either, so they are never [`Verdict::GoodLeverage`].
+    pub excused: Vec<usize>,
 }
 
 /// What a [`Method`] found, before the model itself is questioned.
@@ -94,28 +98,23 @@ impl Scored {
         self.scores[row].zip(self.score_cut).is_some_and(|(score, cut)| score.abs() > cut)
     }
 
-    pub(super) fn count_bad(&self) -> usize {
-        (0..self.scores.len()).filter(|&row| self.is_bad(row)).count()
-    }
-
-    /// Raises the cut if the suspects are only the tail of a poor model. Gives how many that spares.
-    pub(super) fn question_model(&mut self, sample: Sample<'_>) -> usize {
-        let (suspects, Some(cut)) = (self.count_bad(), self.score_cut) else { return 0 };
-        if suspects == 0 {
-            return 0;
-        }
+    /// Raises the cut if the suspects are only the tail of a poor model. Gives the rows that spares.
+    pub(super) fn question_model(&mut self, sample: Sample<'_>) -> Vec<usize> {
+        let mut suspects: Vec<usize> = (0..self.scores.len()).filter(|&row| self.is_bad(row)).collect();
+        let Some(cut) = self.score_cut.filter(|_| !suspects.is_empty()) else { return suspects };
         self.misfits.extend(misfit::diagnose(sample, &self.fitted, &self.scores, cut));
         if !self.misfits.is_empty() {
             self.score_cut = Some(misfit::cut_at_gap(&self.scores, cut));
         }
-        suspects - self.count_bad()
+        suspects.retain(|&row| !self.is_bad(row));
+        suspects
     }
 
     pub(super) fn into_verdicts(
         self,
         leverage: Vec<Option<f64>>,
         mean: f64,
-        excused: usize,
+        excused: Vec<usize>,
     ) -> Verdicts {
         let leverage_cut = leverage_cut(mean);
         let verdict = |row: usize| match (leverage[row] > Some(leverage_cut), self.is_bad(row)) {
@@ -124,7 +123,8 @@ impl Scored {
             (true, true) => Verdict::BadLeverage,
             (false, true) => Verdict::Outlier,
         };
-        let rows = (0..leverage.len()).map(verdict).collect();
+        let mut rows: Vec<Verdict> = (0..leverage.len()).map(verdict).collect();
+        excused.iter().for_each(|&row| rows[row] = Verdict::Ordinary);
         let Self { scores, score_cut, method, misfits, .. } = self;
         Verdicts { rows, scores, leverage, score_cut, leverage_cut, method, misfits, excused }
     }
@@ -145,7 +145,7 @@ impl Verdicts {
             rows.filter_map(|(_, score)| score.map(f64::abs))
         };
         let largest_sound = sizes(false).fold(0.0, f64::max);
-        sizes(true).all(|size| size > misfit::GAP * largest_sound)
+        sizes(true).all(|size| size > APART * largest_sound)
     }
 
     /// The rows whose response is wrong, in order.

@@ -135,7 +135,7 @@ fn a_gross_error_stands_out_even_from_skewed_noise() {
     y[5] = 500.0;
     let verdicts = judge(&dataset(&[x, y]), Seed(1));
     assert_eq!(verdicts.bad_rows(), [5]);
-    assert!(verdicts.excused > 10);
+    assert!(verdicts.excused.len() > 10);
 }
 
 #[test]
