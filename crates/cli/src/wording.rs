@@ -7,9 +7,13 @@ use table::Source;
 /// Users' text is cut to this many characters in a sentence, a terminal table or a page.
 const LONGEST_NAME: usize = 48;
 
-/// Three significant digits, with a minus sign that can be pasted into a program.
 pub(crate) fn number(value: f64) -> String {
-    charts::significant(value, 3).replace('−', "-")
+    significant(value, 3)
+}
+
+/// With a minus sign that can be pasted into a program.
+fn significant(value: f64, digits: usize) -> String {
+    charts::significant(value, digits).replace('−', "-")
 }
 
 /// A number in the column `key` of a table. Values on the target's scale keep more digits.
@@ -17,10 +21,10 @@ pub(crate) fn cell_number(key: &str, value: f64) -> String {
     let is_prediction = key.ends_with("prediction") || key.ends_with("fitted") || key == "response";
     match key {
         "score" | "studentized" if value.abs() < 1e4 => format!("{value:.1}"),
-        "bagged_leverage_se" | "monte_carlo_error" => charts::significant(value, 2),
+        "bagged_leverage_se" | "monte_carlo_error" => significant(value, 2),
         // An offset such as a timestamp's would leave five digits all the same.
         _ if is_prediction && (1e5..1e15).contains(&value.abs()) => format!("{value:.0}"),
-        _ => charts::significant(value, if is_prediction { 5 } else { 3 }).replace('−', "-"),
+        _ => significant(value, if is_prediction { 5 } else { 3 }),
     }
 }
 

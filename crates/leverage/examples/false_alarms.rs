@@ -37,14 +37,17 @@ fn bad_rows(
 }
 
 fn main() -> Result<(), Error> {
-    let sets = std::env::args().nth(1).and_then(|sets| sets.parse().ok()).unwrap_or(500);
+    let sets: usize = std::env::args().nth(1).and_then(|sets| sets.parse().ok()).unwrap_or(1_000);
     let header = SHAPES.map(|(rows, features)| format!(" {rows} × {features} |")).concat();
     println!("| Noise |{header}\n|---|{}", "---|".repeat(SHAPES.len()));
-    for case in CASES {
+    for (index, case) in CASES.into_iter().enumerate() {
+        // Only the Gaussian cases have a rate to meet, and the others are slower.
+        let sets = if index < 2 { sets } else { sets / 5 };
         print!("| {} |", case.0);
         for shape in SHAPES {
-            let bad =
-                parallel::try_map(sets, 1_000_000, |set| bad_rows(case, shape, Seed(set as u64)))?;
+            let bad = parallel::try_map(sets, 1_000_000, |set| {
+                bad_rows(case, shape, Seed(index as u64).child(set as u64))
+            })?;
             let alarms = bad.iter().filter(|&&rows| rows > 0).count() as f64 / sets as f64;
             print!(
                 " {:.1}% ({:.2}) |",

@@ -69,6 +69,12 @@ impl Correction {
             .present_rows()
             .filter(|&row| is_alone(&refit, row) && !is_alone(fit, row))
             .collect();
-        Ok(Some(Self { model: refit.model().clone(), before, most_moved, undone_by_bagging, left_alone }))
+        Ok(Some(Self {
+            model: refit.model().clone(),
+            before,
+            most_moved,
+            undone_by_bagging,
+            left_alone,
+        }))
     }
 }

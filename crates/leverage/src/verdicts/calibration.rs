@@ -1,5 +1,6 @@
 //! Quantiles of the scores under Gaussian noise.
 
+use estimator::parallel;
 use statrs::distribution::{Continuous, ContinuousCDF, Normal, StudentsT};
 
 /// The share of clean Gaussian data sets in which some row is called bad.
@@ -23,6 +24,39 @@ pub(super) fn largest_score(rate: f64, rows: usize, freedom: usize) -> f64 {
     t_quantile(-((-rate).ln_1p() / rows as f64).exp_m1(), freedom)
 }
 
+/// The size that a simulated largest score exceeds at `rate`. Runs that give `None` do not count.
+///
+/// It stops short of `most` runs once no more of them could move the cut past an `observed` score.
+pub(super) fn simulated_cut(
+    rate: f64,
+    most: usize,
+    observed: &[f64],
+    simulate: impl Fn(usize) -> Option<f64> + Sync,
+) -> f64 {
+    const BATCH: usize = 100;
+    let (mut largest, mut cut) = (Vec::new(), f64::INFINITY);
+    for first in (0..most).step_by(BATCH) {
+        let batch = parallel::map((first..first + BATCH).collect(), 200_000, &simulate);
+        largest.extend(batch.into_iter().flatten());
+        largest.sort_unstable_by(|a: &f64, b| b.total_cmp(a));
+        let at_rank = |rank: f64| largest.get(rank.round().max(1.0) as usize - 1).copied();
+        let rank = rate * (largest.len() + 1) as f64;
+        let margin = 2.5 * rank.sqrt() + 1.0;
+        let (Some(low), Some(middle), Some(high)) =
+            (at_rank(rank + margin), at_rank(rank), at_rank(rank - margin))
+        else {
+            continue;
+        };
+        // With too few runs to bound the cut from above, allow for a long tail.
+        let high = if rank > margin { high } else { 2.0 * high };
+        cut = middle;
+        if !observed.iter().any(|score| (low..=high).contains(score)) {
+            break;
+        }
+    }
+    cut
+}
+
 /// The variance of a standard normal whose two tails, of total probability `tails`, are cut off.
 pub(super) fn truncated_variance(tails: f64) -> f64 {
     if tails <= 0.0 {
@@ -36,6 +70,18 @@ pub(super) fn truncated_variance(tails: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_simulation_goes_on_only_while_a_score_is_in_doubt() {
+        let runs = std::sync::atomic::AtomicUsize::new(0);
+        let uniform = |run: usize| {
+            runs.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            Some((run as f64 * 0.618_034).fract())
+        };
+        assert!((simulated_cut(0.05, 1_000, &[0.95], uniform) - 0.95).abs() < 0.003);
+        assert!((simulated_cut(0.05, 1_000, &[0.5, 9.0], uniform) - 0.95).abs() < 0.02);
+        assert_eq!(runs.into_inner(), 1_100);
+    }
 
     #[test]
     fn quantiles_equal_rs() {

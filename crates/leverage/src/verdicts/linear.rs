@@ -1,11 +1,11 @@
 //! Verdicts for least squares.
 
-use estimator::{Error, Sample, Seed, parallel};
+use estimator::{Error, Sample, Seed};
 use numeric::order_statistic;
 use rand_distr::{Distribution, StandardNormal};
 use smoothers::LinearFit;
 
-use super::calibration::{FALSE_ALARMS, largest_score};
+use super::calibration::{FALSE_ALARMS, largest_score, simulated_cut};
 use super::misfit::Misfit;
 use super::position::{counts_without_wild_rows, position_among_sound_rows, remoteness};
 use super::reweighting::Scores;
@@ -93,7 +93,7 @@ impl Problem {
         let judgement = if is_large {
             self.judge_large(sample, seed)?
         } else {
-            self.judge_small(sample, (SIMULATION_WORK / search_cost).clamp(99, 999), seed)?
+            self.judge_small(sample, (SIMULATION_WORK / search_cost).clamp(100, 1_000), seed)?
         };
         if self.fits_only_ties(sample, &judgement.scores) {
             return Ok(self.one_at_a_time(Some(Misfit::TiedTarget)));
@@ -155,11 +155,9 @@ impl Problem {
             };
             single_outlier(&noise).is_none().then(worst)
         };
-        let simulated = parallel::map((0..simulations).collect(), 200_000, simulate);
-        let mut largest: Vec<f64> = simulated.into_iter().flatten().collect();
-        let share_below = (1.0 - FALSE_ALARMS) / (1.0 - SINGLE_OUTLIER);
-        let rank_of_cut = (share_below * (largest.len() + 1) as f64).round() as usize - 1;
-        let mut cut = order_statistic(&mut largest, rank_of_cut);
+        let sizes: Vec<f64> = scores.scores.iter().flatten().map(|score| score.abs()).collect();
+        let rate = (FALSE_ALARMS - SINGLE_OUTLIER) / (1.0 - SINGLE_OUTLIER);
+        let mut cut = simulated_cut(rate, simulations, &sizes, simulate);
 
         // The classical test also accuses good rows that bad ones have pulled the fit away from,
         // so it counts only where the trimmed fit agrees.

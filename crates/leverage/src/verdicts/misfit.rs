@@ -17,8 +17,10 @@ const SKEWNESS_LEVEL: f64 = 0.05;
 const LEAST_SKEWNESS: f64 = 0.3;
 /// The tests look at about this many rows at most.
 const MOST_ROWS: usize = 20_000;
-/// Under a misfit, bad rows must have this many times the score of any other row.
+/// Under a misfit, one or two bad rows must have this many times the score of any other row.
 const GAP: f64 = 1.75;
+/// Rows with this many times the score of any other stand apart, whatever the noise.
+pub(super) const APART: f64 = 2.5;
 
 /// A way in which a model fails the rows that it otherwise fits.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -97,9 +99,12 @@ pub(super) fn cut_at_gap(scores: &[Option<f64>], cut: f64) -> f64 {
     let mut above: Vec<f64> = sizes.filter(|&size| size > cut).collect();
     above.sort_unstable_by(f64::total_cmp);
     for (passed, &size) in above.iter().enumerate() {
-        // More than a tenth of the rows is a second population, not a list of errors.
-        if size > GAP * below && 10 * (above.len() - passed) <= scores.len() {
-            break;
+        // Several rows beyond a gap may be a part of the data that the model misses, and more than a
+        // tenth of the rows is a second population.
+        let beyond = above.len() - passed;
+        let gap = if beyond <= 2 { GAP } else { APART };
+        if size > gap * below && 10 * beyond <= scores.len() {
+            return (gap * below).max(cut);
         }
         below = size;
     }

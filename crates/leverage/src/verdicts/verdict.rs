@@ -4,9 +4,6 @@ use estimator::Sample;
 
 use super::misfit::{self, Misfit};
 
-/// Bad rows stand apart if they have this many times the score of any sound row.
-const APART: f64 = 2.5;
-
 /// What kind of row this is: is its x unusual, and does its response fit the others?
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Verdict {
@@ -100,7 +97,8 @@ impl Scored {
 
     /// Raises the cut if the suspects are only the tail of a poor model. Gives the rows that spares.
     pub(super) fn question_model(&mut self, sample: Sample<'_>) -> Vec<usize> {
-        let mut suspects: Vec<usize> = (0..self.scores.len()).filter(|&row| self.is_bad(row)).collect();
+        let mut suspects: Vec<usize> =
+            (0..self.scores.len()).filter(|&row| self.is_bad(row)).collect();
         let Some(cut) = self.score_cut.filter(|_| !suspects.is_empty()) else { return suspects };
         self.misfits.extend(misfit::diagnose(sample, &self.fitted, &self.scores, cut));
         if !self.misfits.is_empty() {
@@ -145,7 +143,7 @@ impl Verdicts {
             rows.filter_map(|(_, score)| score.map(f64::abs))
         };
         let largest_sound = sizes(false).fold(0.0, f64::max);
-        sizes(true).all(|size| size > APART * largest_sound)
+        sizes(true).all(|size| size > misfit::APART * largest_sound)
     }
 
     /// The rows whose response is wrong, in order.
