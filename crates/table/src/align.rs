@@ -3,12 +3,12 @@
 use estimator::Column;
 use foldhash::HashMap;
 
-use crate::cast::is_index;
 use crate::cell::is_missing_number;
 use crate::column::Cells;
 use crate::design::{self, Aligned, Design};
 use crate::error::{Cell, Error};
 use crate::factor::{self, Factor, Matching};
+use crate::index::is_index;
 use crate::load::{Want, load};
 use crate::number::Mark;
 use crate::rows::BlankRows;
@@ -164,7 +164,7 @@ fn levels(model: &Column, cells: &Texts, matching: Matching, mark: Mark) -> Valu
     };
     let (indices, spellings) = factor::number_spellings(cells);
     let codes: Vec<u32> = spellings.iter().map(code).collect();
-    let codes = indices.into_iter().map(|index| codes[index as usize]).collect();
+    let codes = cells.clone().into_codes(|stored| codes[indices[stored] as usize]);
     Values::Levels(Factor { codes, levels: levels.to_vec(), matching })
 }
 

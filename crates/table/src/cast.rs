@@ -1,8 +1,8 @@
 //! Gives every column its part: it reads those that have a role, and judges those that have none.
 
-use crate::cell::is_missing;
 use crate::column::Cells;
 use crate::head::{self, Profile};
+use crate::index::{is_identifier, is_index, is_resaved_index};
 use crate::kind::{Kind, kind};
 use crate::load::{Want, load};
 use crate::parallel::map_columns;
@@ -14,7 +14,6 @@ use crate::{Error, Table, Warning};
 
 /// When the features are named, at most so many other columns are read in search of labels.
 const LABEL_CANDIDATES: usize = 3;
-const COUNTER_NAMES: [&str; 9] = ["id", "index", "row", "obs", "no", "no.", "nr", "#", "case"];
 
 /// The columns of a design, over all rows of the file.
 pub(crate) struct Cast {
@@ -47,7 +46,7 @@ enum Outcome {
 }
 
 pub(crate) fn cast(table: &Table, plan: &Plan) -> Result<Cast, Error> {
-    let parts = parts(table, plan);
+    let (parts, mut warnings) = parts(table, plan);
     let want = |&(column, part): &(usize, Part)| match part {
         Part::Weights => (column, Want::Numbers(None)),
         Part::Groups | Part::Labels | Part::PossibleLabels => (column, Want::Text),
@@ -60,7 +59,7 @@ pub(crate) fn cast(table: &Table, plan: &Plan) -> Result<Cast, Error> {
     let outcomes = map_columns(rows, columns.into_iter().zip(&parts).collect(), judge);
 
     let (mut modelled, mut weights, mut groups, mut labels) = (Vec::new(), None, None, None);
-    let (mut warnings, mut renamed) = (Vec::new(), Vec::new());
+    let mut renamed = Vec::new();
     for (outcome, &(column, part)) in outcomes.into_iter().zip(&parts) {
         let name = || table.columns()[column].clone();
         match (outcome?, part) {
@@ -69,9 +68,6 @@ pub(crate) fn cast(table: &Table, plan: &Plan) -> Result<Cast, Error> {
             (Outcome::Used(variable), _) => {
                 if part == Part::DefaultFeature {
                     renamed.extend(table.names.is_renamed(column).then(name));
-                    warnings.extend(
-                        counts_rows(&variable).then(|| Warning::RowNumbers { column: name() }),
-                    );
                 }
                 modelled.push(variable);
             }
@@ -86,12 +82,26 @@ pub(crate) fn cast(table: &Table, plan: &Plan) -> Result<Cast, Error> {
     Ok(Cast { rows, target, features: modelled, weights, groups, labels, warnings })
 }
 
-/// The columns to read, with the target first and the surest labels before any others.
-fn parts(table: &Table, plan: &Plan) -> Vec<(usize, Part)> {
-    let is_index = |&column: &usize| is_index(table, column) && !plan.is_categorical[column];
+/// The columns to read, with the target first and the surest labels before any others, and a
+/// warning for each named identifier that is left out.
+fn parts(table: &Table, plan: &Plan) -> (Vec<(usize, Part)>, Vec<Warning>) {
+    let is_spare = |column| !is_index(table, column) && !is_resaved_index(table, column);
+    let has_other_features =
+        !plan.features.is_empty() || plan.unassigned.iter().copied().any(is_spare);
+    let identifies = |&column: &usize| {
+        !plan.is_categorical[column]
+            && (is_index(table, column)
+                || is_identifier(table, column)
+                || has_other_features && is_resaved_index(table, column))
+    };
     let (indices, free): (Vec<usize>, Vec<usize>) =
-        plan.unassigned.iter().copied().partition(is_index);
+        plan.unassigned.iter().copied().partition(identifies);
     let labels = plan.id.or(indices.last().copied());
+    let is_left_out = |&column: &usize| {
+        plan.features.is_empty() && Some(column) != labels && !is_index(table, column)
+    };
+    let warn = |column: usize| Warning::RowNumbers { column: table.columns()[column].clone() };
+    let warnings = indices.into_iter().filter(is_left_out).map(warn).collect();
     let mut parts = vec![(plan.target, Part::Target)];
     parts.extend(labels.map(|column| (column, Part::Labels)));
     parts.extend(plan.weights.map(|column| (column, Part::Weights)));
@@ -108,14 +118,7 @@ fn parts(table: &Table, plan: &Plan) -> Vec<(usize, Part)> {
         let candidates = free.into_iter().filter(may_name_rows).take(LABEL_CANDIDATES);
         parts.extend(candidates.map(|column| (column, Part::PossibleLabels)));
     }
-    parts
-}
-
-/// Whether a column holds the row names that R or pandas wrote.
-pub(crate) fn is_index(table: &Table, column: usize) -> bool {
-    let is_filled = |column| Profile::of(&table.head, column).filled > 0;
-    let is_first = || is_filled(column) && !(0..column).any(is_filled);
-    table.names.is_saved_index(column) || table.names.is_unnamed(column) && is_first()
+    (parts, warnings)
 }
 
 fn judge(
@@ -129,7 +132,7 @@ fn judge(
     let name = &table.columns()[column];
     let present = match &cells {
         Cells::Numbers(numbers) => rows - numbers.missing,
-        Cells::Text(texts) => texts.iter().filter(|cell| !is_missing(cell)).count(),
+        Cells::Text(texts) => texts.present(),
     };
     let is_sparse = 2 * present < rows;
     if part == Part::DefaultFeature && is_sparse && table.names.is_unnamed(column) {
@@ -162,7 +165,7 @@ fn judge(
         }
         (Kind::Names, Part::DefaultFeature) => Ok(Outcome::Labels(texts)),
         (kind, _) => {
-            let variable = Variable::from_text(name, &texts, kind, table.convention.likely())?;
+            let variable = Variable::from_text(name, texts, kind, table.convention.likely())?;
             let has_one_level = variable.factor().is_some_and(|factor| factor.levels.len() == 1);
             Ok(if has_one_level && part == Part::DefaultFeature {
                 Outcome::LeftOut(Some(Warning::OneLevel { column: name.clone() }))
@@ -171,10 +174,4 @@ fn judge(
             })
         }
     }
-}
-
-/// Whether a column called "id" or the like goes up by one from row to row.
-fn counts_rows(variable: &Variable) -> bool {
-    COUNTER_NAMES.iter().any(|name| name.eq_ignore_ascii_case(&variable.name))
-        && variable.numbers().is_some_and(|values| values.is_sorted_by(|a, b| b - a == 1.0))
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-const MISSING: [&str; 10] = ["", "NA", "NaN", "-NaN", "n/a", "n.a.", "null", "#N/A", "<NA>", "\\N"];
+const MISSING: [&str; 8] = ["NA", "NaN", "-NaN", "n/a", "n.a.", "null", "#N/A", "<NA>"];
 
 /// A field of decoded text. It was cut at ASCII bytes, so it is valid UTF-8.
 pub(crate) fn text(field: &[u8]) -> &str {
@@ -28,16 +28,21 @@ pub(crate) fn trim(cell: &str) -> &str {
 /// Whether a trimmed cell is missing in any kind of column. "Na" and "Nan" are real words.
 #[inline]
 pub(crate) fn is_missing(cell: &str) -> bool {
-    cell.len() <= 4
-        && MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
-        && !matches!(cell, "Na" | "Nan")
+    match cell.as_bytes() {
+        b"" | b"." | b"?" | b"NaT" | b"\\N" => true,
+        b"Na" | b"Nan" => false,
+        [b'n' | b'N' | b'-' | b'#' | b'<', ..] => {
+            MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
+        }
+        _ => false,
+    }
 }
 
 /// Whether a trimmed cell is missing in a column of numbers or dates.
 ///
 /// "-" and "None" are not, because people also write them for zero.
 pub(crate) fn is_missing_number(cell: &str) -> bool {
-    is_missing(cell) || matches!(cell, "." | "?" | "Na" | "Nan" | "NaT")
+    is_missing(cell) || matches!(cell, "Na" | "Nan")
 }
 
 pub(crate) fn is_truth(cell: &str) -> bool {

@@ -28,9 +28,7 @@ impl Cells {
     pub(crate) fn fill(&mut self, grid: &Grid, column: usize) {
         match self {
             Self::Numbers(numbers) => numbers.fill(grid, column),
-            Self::Text(texts) => {
-                grid.cells(column).for_each(|place| texts.push(cell::trim(&grid.text[place])))
-            }
+            Self::Text(texts) => *texts = Texts::shared(grid.text, grid.cells(column)),
         }
     }
 

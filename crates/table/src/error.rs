@@ -66,7 +66,7 @@ pub enum Error {
     #[error("the file is empty")]
     Empty,
 
-    #[error("line {line} holds numbers where column names should be; add a header")]
+    #[error("line {line} holds numbers where column names should be; add a header in words")]
     NoHeader { line: usize },
 
     #[error("the file has a header but no data rows")]

@@ -63,8 +63,8 @@ pub(crate) struct Factor {
 }
 
 impl Factor {
-    pub(crate) fn new(cells: &Texts, mark: Mark) -> Self {
-        let (mut codes, spellings) = number_spellings(cells);
+    pub(crate) fn new(cells: Texts, mark: Mark) -> Self {
+        let (indices, spellings) = number_spellings(&cells);
         let present: Vec<&str> =
             spellings.iter().copied().filter(|cell| !is_missing(cell)).collect();
         let matching = Matching::of(&present, mark);
@@ -83,7 +83,7 @@ impl Factor {
             levels
                 .push(if matching == Matching::Truth { spellings[*index] } else { key }.to_owned());
         }
-        codes.iter_mut().for_each(|code| *code = level_of[*code as usize]);
+        let codes = cells.into_codes(|stored| level_of[indices[stored] as usize]);
         Self { codes, levels, matching }
     }
 
@@ -91,6 +91,9 @@ impl Factor {
     pub(crate) fn drop_unused_levels(&mut self) {
         let mut is_used = vec![false; self.levels.len()];
         self.codes.iter().for_each(|&code| is_used[code as usize] = true);
+        if !is_used.contains(&false) {
+            return;
+        }
         let before = |count: &mut u32, &used: &bool| {
             Some(std::mem::replace(count, *count + u32::from(used)))
         };
@@ -100,17 +103,19 @@ impl Factor {
         self.levels.retain(|_| is_used.next() == Some(true));
     }
 
-    /// Two levels that differ only in case, width, inner spaces or a final period.
-    pub(crate) fn similar_levels(&self) -> Option<(&str, &str)> {
+    /// The pairs of levels that differ only in case, width, inner spaces or a final period.
+    pub(crate) fn similar_levels(&self) -> impl Iterator<Item = (&str, &str)> {
         let mut seen: HashMap<String, &str> = HashMap::default();
-        self.levels.iter().find_map(|level| {
-            let key = folded(level.trim_end_matches('.')).split_whitespace().collect();
+        self.levels.iter().filter_map(move |level| {
+            // Only capitals show that "ß" is "SS".
+            let key =
+                folded(level.trim_end_matches('.')).to_uppercase().split_whitespace().collect();
             Some((seen.insert(key, level)?, level.as_str()))
         })
     }
 }
 
-/// Each cell's index among the different spellings, and those in order of appearance.
+/// Each stored spelling's index among the different ones, and those in order of appearance.
 pub(crate) fn number_spellings(cells: &Texts) -> (Vec<u32>, Vec<&str>) {
     let mut index_of: HashMap<&str, u32> = HashMap::default();
     let mut spellings = Vec::new();
@@ -120,5 +125,5 @@ pub(crate) fn number_spellings(cells: &Texts) -> (Vec<u32>, Vec<&str>) {
             spellings.len() as u32 - 1
         })
     };
-    (cells.iter().map(index).collect(), spellings)
+    (cells.spellings().map(index).collect(), spellings)
 }

@@ -1,8 +1,9 @@
 //! Finds the header among titles, export notes, group names and units.
 //!
-//! A wrong guess cannot pass unseen, since the user then names a column that does not exist.
+//! A wrong guess seldom passes unseen, since the user then names a column that does not exist.
 
 use std::cmp::Reverse;
+use std::ops::RangeInclusive;
 
 use foldhash::HashSet;
 
@@ -11,6 +12,10 @@ use crate::plain;
 
 /// Words that stand for a value, so that a row of them is not units.
 const NOT_UNITS: [&str; 6] = ["inf", "infinity", "none", "missing", "unknown", "error"];
+/// Numbers that can name columns as years.
+const YEARS: RangeInclusive<f64> = 1700.0..=2200.0;
+/// Fewer numbers are too often in order by chance.
+const SHORTEST_AXIS: usize = 5;
 
 /// What the data rows look like, judging by the later half of the head.
 struct Shape {
@@ -133,14 +138,44 @@ pub(crate) fn find(lines: &mut [Line], delimiter: u8) -> Option<Header> {
     })
 }
 
-/// Whether a supposed header is numbers that cannot be names, as years or wavelengths could.
-pub(crate) fn is_data(header: &Line) -> bool {
-    let numbers = header.filled().map(|j| plain::parse(header.cells.get(j).as_bytes()));
-    let numbers: Vec<f64> = numbers.flatten().collect();
-    let is_axis = numbers.len() == header.filled().count()
-        && (numbers.len() > 4 || numbers.iter().all(|number| number.fract() == 0.0))
-        && (numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b));
-    header.filled().all(|j| header.content(j) == Content::Number) && !is_axis
+/// Whether a supposed header is just the first of the `rows`: it has numbers that cannot be names,
+/// and no word but those that recur in their columns.
+pub(crate) fn is_data(header: &Line, rows: &[Line]) -> bool {
+    let with = |content| header.filled().filter(move |&j| header.content(j) == content);
+    let recurs = |j| rows.iter().any(|row| row.cells.get(j) == header.cells.get(j));
+    let columns: Vec<usize> = with(Content::Number).collect();
+    !columns.is_empty() && with(Content::Word).all(recurs) && !are_names(header, &columns, rows)
+}
+
+/// Whether the numbers in some `columns` of a header are the 0, 1, 2 of pandas, years above other
+/// data, an axis such as wavelengths that lies far from the data, or set apart as R writes names.
+fn are_names(header: &Line, columns: &[usize], rows: &[Line]) -> bool {
+    let number = |line: &Line, column| plain::parse(line.cells.get(column).as_bytes());
+    let names: Option<Vec<f64>> = columns.iter().map(|&j| number(header, j)).collect();
+    let Some(names) = names else { return false };
+    let below = |column| rows.iter().filter_map(move |row| number(row, column));
+
+    let is_position = |(position, &j): (usize, &usize)| header.cells.get(j) == position.to_string();
+    let counts_on = rows.len() > 1 && below(columns[0]).eq((1..=rows.len()).map(|row| row as f64));
+    let are_positions = columns.iter().enumerate().all(is_position) && !counts_on;
+
+    let is_year = |value: f64| value.fract() == 0.0 && YEARS.contains(&value);
+    let holds_years =
+        |&j: &usize| 2 * below(j).filter(|&value| is_year(value)).count() > rows.len();
+    let are_years = names.iter().copied().all(is_year) && !columns.iter().any(holds_years);
+
+    let is_far = |&(&column, &name): &(&usize, &f64)| {
+        let ends = below(column).reduce(f64::min).zip(below(column).reduce(f64::max));
+        ends.is_none_or(|(low, high)| (low - name).max(name - high) > high - low)
+    };
+    let far = columns.iter().zip(&names).filter(is_far).count();
+    let is_axis = names.len() >= SHORTEST_AXIS && 2 * far > names.len();
+
+    let is_ordered = names.is_sorted_by(|a, b| a < b) || names.is_sorted_by(|a, b| a > b);
+    let has_corner = header.cells.get(0).is_empty() && head::distinct(rows, 0) == rows.len();
+    let is_quoted = header.starts_with_quote && !rows.iter().any(|row| row.starts_with_quote);
+    let is_set_apart = columns.len() > 1 && (has_corner || is_quoted);
+    are_positions || is_ordered && (are_years || is_axis || is_set_apart)
 }
 
 /// Whether `line` gives the units of the `rows` below it.

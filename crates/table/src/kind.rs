@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use crate::cell::{is_missing, is_missing_number, is_truth, normalized};
+use crate::cell::{is_missing_number, is_truth, normalized};
 use crate::date;
 use crate::number::is_number;
 use crate::texts::Texts;
@@ -33,11 +33,9 @@ pub(crate) enum Kind {
 }
 
 pub(crate) fn kind(cells: &Texts) -> Kind {
-    let present = cells.iter().filter(|cell| !is_missing(cell));
-    let stride = present.clone().count().div_ceil(SAMPLE).max(1);
     let mut counts: HashMap<Cow<str>, usize> = HashMap::default();
     let mut values = Vec::new();
-    for cell in present.step_by(stride) {
+    for cell in cells.sample(SAMPLE) {
         let count = counts.entry(key(cell)).or_insert_with(|| {
             values.push(cell);
             0

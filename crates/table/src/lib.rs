@@ -37,6 +37,7 @@ mod footer;
 mod grid;
 mod head;
 mod header;
+mod index;
 mod kind;
 pub mod limits;
 mod load;

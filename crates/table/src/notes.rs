@@ -114,7 +114,8 @@ pub enum Warning {
     DistinctText { column: String },
 
     #[error(
-        "column {} only numbers the rows but is a feature; give it to --id or --drop",
+        "column {} is not a feature, because it only numbers the rows; name it in --features to \
+         use it",
         Quoted(column)
     )]
     RowNumbers { column: String },

@@ -12,7 +12,7 @@ pub struct Roles {
     pub features: Vec<String>,
     /// Columns to ignore.
     pub drop: Vec<String>,
-    /// Row labels. By default an unnamed first column, or else text that differs from row to row.
+    /// Row labels. By default a row index or an ID, or else text that differs from row to row.
     pub id: Option<String>,
     /// Columns whose values are levels, even if they are numbers or dates or mostly distinct.
     pub categorical: Vec<String>,

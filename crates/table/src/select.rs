@@ -2,12 +2,16 @@
 
 use crate::cast::{Cast, cast};
 use crate::design::{self, Design, Recipe};
+use crate::factor::Factor;
 use crate::limits::{self, MAX_LEVELS};
 use crate::parallel::map_columns;
 use crate::quoted::Quoted;
 use crate::totals::{self, Sum, Summed};
 use crate::variable::{self, Values, Variable};
 use crate::{Error, Reason, Roles, Source, Table, Warning};
+
+/// More warnings about one column's spellings would bury the result.
+const SIMILAR_PAIRS: usize = 10;
 
 impl Table {
     /// Reads the columns that `roles` use, and drops the rows that lack a value or have weight 0.
@@ -40,9 +44,8 @@ impl Table {
         let modelled: Vec<&Variable> =
             [&target].into_iter().chain(&features).chain(&weights).collect();
         source.assumptions.extend(variable::assumptions(&modelled));
-        for variable in modelled {
-            source.warnings.extend(review_levels(variable)?);
-        }
+        modelled.iter().copied().try_for_each(check_levels)?;
+        source.warnings.extend(modelled.into_iter().chain(&groups).flat_map(similar_levels));
 
         let recipe = Recipe {
             target: target.coding(),
@@ -86,20 +89,19 @@ fn find_totals(source: &mut Source, variables: &[&Variable]) {
     source.warnings.extend(suspect.map(|row| Warning::PossibleTotals { row }));
 }
 
-fn review_levels(variable: &Variable) -> Result<Option<Warning>, Error> {
-    let Some(factor) = variable.factor() else { return Ok(None) };
+fn check_levels(variable: &Variable) -> Result<(), Error> {
+    let levels = variable.factor().map_or(0, |factor| factor.levels.len());
     let what = format!("levels in column {}", Quoted(&variable.name));
-    limits::check(
-        factor.levels.len() as u64,
-        MAX_LEVELS,
-        what,
-        "give it to --id, --groups or --drop",
-    )?;
-    Ok(factor.similar_levels().map(|(first, second)| Warning::SimilarLevels {
+    limits::check(levels as u64, MAX_LEVELS, what, "give it to --id, --groups or --drop")
+}
+
+fn similar_levels(variable: &Variable) -> impl Iterator<Item = Warning> {
+    let pairs = variable.factor().into_iter().flat_map(Factor::similar_levels);
+    pairs.take(SIMILAR_PAIRS).map(|(first, second)| Warning::SimilarLevels {
         column: variable.name.clone(),
         first: first.to_owned(),
         second: second.to_owned(),
-    }))
+    })
 }
 
 fn refuse_constant(target: &estimator::Column) -> Result<(), Error> {

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 use std::io::{self, Cursor, Read};
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
+use foldhash::HashMap;
 
 use crate::cell::{folded, trim};
 use crate::limits::{self, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, MAX_WORKBOOK_EXPANSION};
@@ -38,7 +39,8 @@ pub(crate) fn read(bytes: &[u8], wanted: Option<&str>) -> Result<(Vec<u8>, Assum
     }
     let (name, sheet) = chosen.ok_or(Error::Empty)?;
     others.retain(|other| *other != name);
-    Ok((sheet.to_csv()?, Assumption::Sheet { name, others }))
+    let merged = workbook.merge_cells_by_sheet_name(&name).map_err(unreadable)?;
+    Ok((sheet.to_csv(&merged, budget)?, Assumption::Sheet { name, others }))
 }
 
 fn unreadable(cause: impl Display) -> Error {
@@ -129,16 +131,28 @@ impl Sheet {
     }
 
     /// One line per row of the sheet, without the columns that are wholly empty.
-    fn to_csv(&self) -> Result<Vec<u8>, Error> {
+    ///
+    /// A `merged` cell repeats downwards only, so that a wide title does not pass for a header. It
+    /// skips rows with no cell of their own, which only make the row above them taller.
+    fn to_csv(&self, merged: &[Dimensions], budget: u64) -> Result<Vec<u8>, Error> {
+        let last_rows: HashMap<_, _> = merged.iter().map(|area| (area.start, area.end.0)).collect();
+        // Each column's latest text, and the last row that it covers.
+        let mut latest: Vec<Option<(&str, u32)>> = vec![None; self.columns.len()];
+        let mut cells = self.positions.iter().copied().zip(self.texts.iter()).peekable();
         let mut writer = csv::Writer::from_writer(Vec::new());
-        let mut next = 0;
-        for row in 0..self.positions.last().map_or(0, |last| u64::from(last.0) + 1) {
-            let cells = self.columns.iter().map(|&column| {
-                let is_filled = self.positions.get(next) == Some(&(row as u32, column));
-                next += usize::from(is_filled);
-                if is_filled { self.texts.get(next - 1) } else { "" }
-            });
-            writer.write_record(cells).map_err(unreadable)?;
+        for row in self.positions.last().into_iter().flat_map(|last| 0..=last.0) {
+            let has_cells = cells.peek().is_some_and(|(position, _)| position.0 == row);
+            for (&column, latest) in self.columns.iter().zip(&mut latest) {
+                let own = cells.next_if(|(position, _)| *position == (row, column));
+                *latest = latest.filter(|&(_, last_row)| row <= last_row).or_else(|| {
+                    let (position, text) = own?;
+                    Some((text, last_rows.get(&position).copied().unwrap_or(row)))
+                });
+                let text = latest.filter(|_| has_cells).map_or("", |(text, _)| text);
+                writer.write_field(text).map_err(unreadable)?;
+                check_budget(writer.get_ref().len() as u64, budget)?;
+            }
+            writer.write_record(None::<&str>).map_err(unreadable)?;
         }
         writer.into_inner().map_err(unreadable)
     }

@@ -194,7 +194,7 @@ impl Table {
         let header = header::find(&mut lines, delimiter).ok_or(Error::Empty)?;
         let mut rows = lines.split_off(header.index + 1);
         let line = &lines[header.index];
-        let names = read_names(&text, line, &header, assumptions.first())?;
+        let names = read_names(&text, line, &rows, &header, assumptions.first())?;
         let width = names.all().len();
 
         let mut warnings = Vec::new();
@@ -232,6 +232,7 @@ impl Table {
 fn read_names(
     text: &[u8],
     line: &Line,
+    rows: &[Line],
     header: &Header,
     origin: Option<&Assumption>,
 ) -> Result<Names, Error> {
@@ -248,7 +249,7 @@ fn read_names(
         "save only the columns that you need",
     )?;
     let number = count_line_ends(&text[..line.place.start]) + 1;
-    if header::is_data(line) {
+    if !header.omits_first && header::is_data(line, rows) {
         return Err(Error::NoHeader { line: number });
     }
     let place = match origin {

@@ -26,6 +26,10 @@ const CONVINCING_TERMS: usize = 5;
 const FEWEST_TERMS: usize = 3;
 
 fn is_among(label: &str, words: &[&str]) -> bool {
+    // Most labels are row numbers, and there may be millions.
+    if !label.starts_with(char::is_alphabetic) {
+        return false;
+    }
     let label = label.split([':', '(']).next().unwrap_or_default().trim_end();
     let is_word = |word: &&str| {
         word.len() == label.len() && label.chars().flat_map(char::to_lowercase).eq(word.chars())

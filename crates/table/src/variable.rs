@@ -2,7 +2,7 @@
 
 use estimator::Column;
 
-use crate::cell::{is_missing, is_missing_number};
+use crate::cell::is_missing_number;
 use crate::column::Numbers;
 use crate::error::{Cell, Error};
 use crate::factor::{self, Factor, Matching};
@@ -36,7 +36,7 @@ impl Variable {
     /// Reads text of the given `kind` as dates or levels, or says why it is neither.
     pub(crate) fn from_text(
         name: &str,
-        cells: &Texts,
+        cells: Texts,
         kind: Kind,
         mark: Mark,
     ) -> Result<Self, Error> {
@@ -49,13 +49,12 @@ impl Variable {
             Kind::Numbers => return Err(Error::WordAmongNumbers(first_word())),
             Kind::Measures => return Err(Error::NumberWithText(first_word())),
             Kind::Dates(formats) => {
-                let (days, format) = date::read(name, cells, &formats)?;
+                let (days, format) = date::read(name, &cells, &formats)?;
                 Values::Dates(days, format)
             }
             Kind::Levels => Values::Levels(Factor::new(cells, mark)),
             Kind::Names | Kind::Unclear => {
-                let factor = Factor::new(cells, mark);
-                let rows = cells.iter().filter(|cell| !is_missing(cell)).count();
+                let (rows, factor) = (cells.present(), Factor::new(cells, mark));
                 match factor.levels.len() {
                     ..=2 => Values::Levels(factor),
                     distinct => {

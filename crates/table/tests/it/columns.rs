@@ -92,12 +92,9 @@ fn unused_columns_cause_no_error_and_cost_no_row() {
 fn empty_columns_and_notes_are_left_out_with_a_warning() {
     let design =
         design("id,first,last,none,note,y,\n1,Al,Ax,,,1,\n2,Bo,By,,check,2,9\n3,Cy,Cz,,,4,\n");
-    assert_eq!(
-        (feature_names(design.dataset.features()), design.source.rows.len()),
-        (vec!["id"], 3)
-    );
+    assert_eq!((feature_names(design.dataset.features()), design.source.rows.len()), (vec![], 3));
     let warnings = [
-        Warning::RowNumbers { column: "id".into() },
+        Warning::DistinctText { column: "first".into() },
         Warning::DistinctText { column: "last".into() },
         Warning::EmptyColumn { column: "none".into() },
         Warning::DistinctText { column: "note".into() },
@@ -149,4 +146,56 @@ fn groups_have_no_gaps_and_long_ids_stay_distinct() {
     let file = "g,y\n9007199254740993,1\n1,NA\n9007199254740992,2\n,3\n9007199254740993,4\n";
     let design = select(file, &roles(|r| r.groups = Some("g".into()))).unwrap();
     assert_eq!((design.groups.unwrap(), design.source.rows), (vec![1, 0, 1], vec![1, 3, 5]));
+}
+
+#[test]
+fn marks_for_missing_numbers_are_missing_in_text_too() {
+    let design = design("g,y\na,1\n.,2\nb,3\n?,4\na,5\nNaT,6\nNat,7\nb,9\n");
+    assert_eq!(feature(&design, 0).levels().unwrap(), ["Nat", "a", "b"]);
+    assert_eq!(design.source.rows, [1, 3, 5, 7, 8]);
+}
+
+#[test]
+fn row_numbers_and_ids_label_the_rows_unless_they_are_asked_for() {
+    for (name, file) in [
+        ("X", ",X,u,y\n1,1,4,2\n2,2,4,10\n3,3,7,4\n"),
+        ("X", ",X,u,y\n2,2,4,2\n5,5,4,10\n3,3,7,4\n"),
+        ("X", "X,u,y\n1,4,2\n2,4,10\n3,7,4\n"),
+        ("ID", ",ID,u,y\n1,1025,4,2\n2,17,4,10\n3,17,7,4\n"),
+        ("id", "u,id,y\n4,30,2\n4,,10\n7,12,4\n"),
+        ("PlotId", "PlotId,u,y\n1,4,2\n2,4,10\n3,7,4\n"),
+    ] {
+        let design = design(file);
+        assert_eq!(feature_names(design.dataset.features()), ["u"], "{file}");
+        assert_eq!(design.source.label_column(), Some(name));
+        let asked = select(file, &roles(|r| r.features = names(&[name]))).unwrap();
+        assert_eq!(feature_names(asked.dataset.features()), [name]);
+    }
+    let twice = design("obs,id,u,y\n1,8,4,2\n2,5,4,10\n3,6,7,4\n").source;
+    assert_eq!(twice.warnings, [Warning::RowNumbers { column: "obs".into() }]);
+}
+
+#[test]
+fn a_regressor_may_count_the_rows() {
+    for header in ["x,u,y", "t,u,y", "time,u,y", "year,u,y", "X,Y,y", "u,X,y"] {
+        let design = design(&format!("{header}\n1,1,2\n2,2,10\n3,3,4\n"));
+        assert_eq!(design.dataset.features().columns().len(), 2, "{header}");
+    }
+    assert_eq!(feature(&design(",X,y\n1,1,2\n2,2,10\n3,3,4\n"), 0).name(), "X");
+    assert_eq!(feature(&design("ID,y\n1.5,2\n2.5,10\n"), 0).name(), "ID");
+}
+
+#[test]
+fn each_pair_of_levels_that_differ_in_case_is_pointed_out() {
+    let rows = "bc,1\nBC,2\nwc,3\nWc,4\nstraße,5\nSTRASSE,6\n".repeat(2);
+    for (header, roles) in [
+        ("g,y", Roles::new("y")),
+        ("y,x", Roles::new("y")),
+        ("g,y", roles(|r| r.groups = Some("g".into()))),
+        ("g,y", roles(|r| r.categorical = names(&["g"]))),
+    ] {
+        let warnings = select(format!("{header}\n{rows}"), &roles).unwrap().source.warnings;
+        let similar = warnings.iter().filter(|w| matches!(w, Warning::SimilarLevels { .. }));
+        assert_eq!(similar.count(), 3, "{roles:?}");
+    }
 }

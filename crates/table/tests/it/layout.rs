@@ -177,3 +177,26 @@ fn the_delimiter_can_be_given() {
     assert_eq!(Table::from_bytes("a,b:y\n1:2\n", &given(':')).unwrap().columns(), ["a,b", "y"]);
     assert_refused(Table::from_bytes(CLEAN, &given('é')), &["--delimiter"]);
 }
+
+#[test]
+fn a_first_row_of_data_is_never_a_header() {
+    for file in [
+        "4 2\n4 10\n7 4\n7 22\n",
+        "4 NA\n4 10\n7 4\n7 22\n",
+        "0,1\n1,5\n2,3\n3,8\n",
+        "1990,2010\n1991,2300\n1992,2500\n",
+        "1,2,3,4,5\n2,1,4,3,6\n0,3,2,5,4\n",
+        "5.1,3.5,setosa\n4.9,3.0,setosa\n7.0,3.2,versicolor\n",
+    ] {
+        assert_text_refused(file, &["line 1", "header"]);
+    }
+    for (file, last) in [
+        ("\"1\",\"2\"\n4,2\n4,10\n", "2"),
+        (",5,10\n1,4,2\n2,4,10\n", "10"),
+        (",0,1\n0,4,2\n1,4,10\n", "1"),
+        ("2019,2020\n1500.5,12\n2500,3000\n", "2020"),
+        ("400,410,420,430,440\n.1,.2,.3,.2,.1\n.2,.4,.1,.3,.5\n", "440"),
+    ] {
+        assert_eq!(open(file).columns().last().unwrap(), last);
+    }
+}

@@ -54,6 +54,13 @@ pub(crate) fn assert_text_refused(text: &str, words: &[&str]) {
 
 /// The smallest workbook whose one sheet has these `<row>` elements and shared strings.
 pub(crate) fn workbook(rows: &str, strings: &str) -> Vec<u8> {
+    merged_workbook(rows, strings, &[])
+}
+
+/// The same, with some `merged` ranges such as "A2:A3".
+pub(crate) fn merged_workbook(rows: &str, strings: &str, merged: &[&str]) -> Vec<u8> {
+    let merged: String =
+        merged.iter().map(|area| format!(r#"<mergeCell ref="{area}"/>"#)).collect();
     let office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |kind: &str, target: &str| {
         let link = format!(r#"<Relationship Id="r" Type="{office}/{kind}" Target="{target}"/>"#);
@@ -67,7 +74,9 @@ pub(crate) fn workbook(rows: &str, strings: &str) -> Vec<u8> {
         ("xl/sharedStrings.xml", format!("<sst>{strings}</sst>")),
         (
             "xl/worksheets/sheet1.xml",
-            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+            format!(
+                "<worksheet><sheetData>{rows}</sheetData><mergeCells>{merged}</mergeCells></worksheet>"
+            ),
         ),
     ];
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));

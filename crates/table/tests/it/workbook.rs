@@ -54,3 +54,14 @@ fn damaged_and_old_workbooks_are_named() {
         &["save it as .xlsx"],
     );
 }
+
+#[test]
+fn a_merged_cell_holds_for_every_row_that_it_covers() {
+    let cell = |text: &str| format!("<c t=\"str\"><v>{text}</v></c>");
+    let row = |line: &str| format!("<row>{}</row>", line.split(',').map(cell).collect::<String>());
+    let lines = ["Title,,", "g,x,y", ",,", "a,1,2", ",,3", ",hidden,5", "b,4,7", ",5,1", ",6,9"];
+    let merged = ["A1:C1", "A2:A3", "B2:B3", "C2:C3", "A4:A6", "B4:B6", "A7:A8"];
+    let file = merged_workbook(&lines.map(row).concat(), "", &merged);
+    let text = "g,x,y\na,1,2\na,1,3\na,1,5\nb,4,7\nb,5,1\n,6,9\n";
+    assert_eq!(contents(&select(file, &Roles::new("y")).unwrap()), contents(&design(text)));
+}
