@@ -80,9 +80,12 @@ pub(crate) fn row_names(source: &Source, indices: &[usize]) -> String {
         return list(rows().map(|row| row_name(source, row)), 5);
     }
     // The first are the worst, so they are the ones to keep.
-    let hidden = indices.len().saturating_sub(20);
-    let more = if hidden > 0 { format!(" and {} more", grouped(hidden)) } else { String::new() };
-    format!("rows {}{more}", runs(rows().take(20).collect(), 20))
+    let shown = if indices.len() <= 16 { indices.len() } else { 8 };
+    let more = match indices.len() - shown {
+        0 => String::new(),
+        hidden => format!(" and {} more", grouped(hidden)),
+    };
+    format!("rows {}{more}", runs(rows().take(shown).collect(), shown))
 }
 
 /// Row numbers as `--rows` takes them, "1-10, 14", cut after `most` runs.

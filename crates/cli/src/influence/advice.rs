@@ -7,6 +7,9 @@ use super::regression::Regression;
 use crate::study::Study;
 use crate::wording::{counted, either, list, name, number, percent, row_names};
 
+/// Among very many rows, even an unusual one has too little leverage to speak of.
+const LITTLE_LEVERAGE: f64 = 0.01;
+
 /// The first paragraph is the headline.
 pub(super) fn conclusion(study: &Study, found: &Regression) -> Vec<String> {
     let mut paragraphs = Vec::new();
@@ -52,15 +55,18 @@ fn headline(study: &Study, found: &Regression, verdicts: &Verdicts, bad: &[usize
 
 fn without_bad_rows(study: &Study, correction: &Correction) -> String {
     let (names, after) = (correction.model.basis().names(), correction.model.coefficients());
-    let is_slope =
-        |&&j: &&usize| j > 0 || names.len() == 1 || !correction.model.basis().has_intercept();
     let moved = |&j: &usize| {
-        format!("{} from {} to {}", name(&names[j]), number(correction.before[j]), number(after[j]))
+        let (from, to) = (number(correction.before[j]), number(after[j]));
+        (from != to).then(|| format!("{} from {from} to {to}", name(&names[j])))
     };
-    let moves: Vec<String> =
-        correction.most_moved.iter().filter(is_slope).take(3).map(moved).collect();
-    let mut sentence =
-        format!("Dropping all bad rows moves the coefficient of {}.", list(moves.iter(), 3));
+    // The intercept says least, so it comes last.
+    let mut order = correction.most_moved.clone();
+    order.sort_by_key(|&j| j == 0 && correction.model.basis().has_intercept());
+    let moves: Vec<String> = order.iter().filter_map(moved).take(3).collect();
+    let mut sentence = match moves.len() {
+        0 => "Dropping all bad rows hardly moves the coefficients.".to_owned(),
+        _ => format!("Dropping all bad rows moves the coefficient of {}.", list(moves.iter(), 3)),
+    };
     if !correction.left_alone.is_empty() {
         let rows = row_names(study.source(), &correction.left_alone);
         sentence +=
@@ -124,7 +130,8 @@ fn is_large(score: f64) -> bool {
 fn good_rows(study: &Study, found: &Regression, none_is_bad: bool) -> Option<String> {
     let (mut checked, unchecked): (Vec<usize>, Vec<usize>) =
         found.good_entries().into_iter().partition(|&entry| found.score(entry).is_some());
-    checked.retain(|&entry| !found.score(entry).is_some_and(is_large));
+    let has_pull = |entry: usize| found.influence.leverage[entry] > Some(LITTLE_LEVERAGE);
+    checked.retain(|&entry| has_pull(entry) && !found.score(entry).is_some_and(is_large));
     let mut sentences = Vec::new();
     // Under a poor model, agreeing with the rest means little.
     let fits = found.verdicts.as_ref().is_some_and(|verdicts| verdicts.misfits.is_empty());
@@ -162,6 +169,11 @@ fn equalization(found: &Regression) -> Option<String> {
     };
     Some(if plain.spread == 0.0 {
         format!("All rows have the same leverage, so there is nothing to equalize. {df}")
+    } else if plain.largest.max(bagged.largest) < LITTLE_LEVERAGE {
+        format!(
+            "The largest leverage is only {}, so there is little to equalize. {df}",
+            number(plain.largest)
+        )
     } else {
         format!(
             "Over all rows, bagging takes the largest leverage from {} to {}, and their standard deviation from {} to {}. {df}",

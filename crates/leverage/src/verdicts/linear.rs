@@ -1,7 +1,6 @@
 //! Verdicts for least squares.
 
 use estimator::{Error, Sample, Seed};
-use numeric::order_statistic;
 use rand_distr::{Distribution, StandardNormal};
 use smoothers::LinearFit;
 
