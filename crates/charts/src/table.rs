@@ -58,12 +58,21 @@ impl Cell {
 pub struct Table {
     headings: Vec<String>,
     rows: Vec<Vec<Cell>>,
+    stacked: bool,
 }
 
 impl Table {
     /// A table with these column headings.
     pub fn new(headings: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { headings: headings.into_iter().map(Into::into).collect(), rows: Vec::new() }
+        let headings = headings.into_iter().map(Into::into).collect();
+        Self { headings, rows: Vec::new(), stacked: false }
+    }
+
+    /// On a narrow screen, gives the first cell of each row a line of its own. This suits a
+    /// sentence followed by a few short cells.
+    #[must_use]
+    pub fn stacked(self) -> Self {
+        Self { stacked: true, ..self }
     }
 
     /// Adds rows, each with a cell for every column.
@@ -80,7 +89,7 @@ impl Render for Table {
             self.rows.iter().any(|row| row.get(column).is_some_and(|cell| cell.numeric))
         };
         html! {
-            div.table.long[self.rows.len() > 25] tabindex="0" {
+            div.table.stacked[self.stacked].long[self.rows.len() > 25] tabindex="0" {
                 table {
                     thead { tr {
                         @for (column, heading) in self.headings.iter().enumerate() {
