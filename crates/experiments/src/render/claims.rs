@@ -33,14 +33,16 @@ pub(super) fn prefixed_badge(prefix: &str, verdict: Verdict) -> Markup {
 }
 
 pub(super) fn claims_table(claims: &[Claim]) -> Table {
-    Table::new(["What is measured", "Source", "Ours", "Verdict"]).rows(claims.iter().map(|claim| {
-        [
-            Cell::text(&claim.statement),
-            Cell::text(source_value(claim.expected)),
-            Value::from(claim.measured).cell(),
-            Cell::markup(verdict_badge(claim.verdict())),
-        ]
-    }))
+    Table::new(["What is measured", "Source", "Ours", "Verdict"]).stacked().rows(claims.iter().map(
+        |claim| {
+            [
+                Cell::text(&claim.statement),
+                Cell::text(source_value(claim.expected)),
+                Value::from(claim.measured).cell(),
+                Cell::markup(verdict_badge(claim.verdict())),
+            ]
+        },
+    ))
 }
 
 fn explanation(claim: &Claim) -> Option<&'static str> {

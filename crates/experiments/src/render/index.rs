@@ -101,7 +101,7 @@ fn summary(sections: &[Section], run: &Run<'_>) -> Markup {
 }
 
 fn contents(sections: &[Section]) -> Table {
-    Table::new(["Experiment", "Claims"]).rows(sections.chunks(1).map(|one| {
+    Table::new(["Experiment", "Claims"]).stacked().rows(sections.chunks(1).map(|one| {
         let link = html! { a href={ "#" (one[0].name) } { (one[0].title) } };
         [Cell::markup(link), Cell::markup(counts(one))]
     }))
