@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use estimator::{Column, Dataset, Error};
+use estimator::{Column, Dataset, Error, validate};
 use faer::Col;
 use smoothers::{Basis, MAX_RANK};
 
@@ -105,10 +105,7 @@ impl Design {
             let requirement = format!("between 1 and the number of terms, {terms}");
             return Err(Error::InvalidOption { name: "the size", requirement });
         }
-        if size > MAX_RANK {
-            let (what, advice) = ("selected terms", "ask for a smaller size");
-            return Err(Error::TooLarge { what, size, limit: MAX_RANK, advice });
-        }
+        validate::size("selected terms", size, MAX_RANK, "ask for a smaller size")?;
         Ok(size)
     }
 }

@@ -6,8 +6,9 @@
 use estimator::{Change, Edit};
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place as solve_upper;
 use faer::{Mat, Par};
+use numeric::matrix::product;
 
-use crate::moves::{Span, first_best, product};
+use crate::moves::{Span, first_best};
 use crate::search::{Move, Phase, Search};
 use crate::standardized::Standardized;
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Col, Mat, MatRef, Par};
+use faer::{Col, Mat, MatRef};
+use numeric::matrix::product;
 
 use crate::qr::Qr;
 
@@ -100,13 +100,6 @@ fn with_target(vectors: MatRef<'_, f64>, target: faer::ColRef<'_, f64>) -> Qr {
 fn orthonormalize(mut qr: Qr) -> (Mat<f64>, Col<f64>) {
     qr.enter(0..qr.target());
     (qr.inverse(), qr.explained().col(qr.target()).to_owned())
-}
-
-/// `left` times `right`, on the calling thread.
-pub(crate) fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
-    let mut result = Mat::zeros(left.nrows(), right.ncols());
-    matmul(&mut result, Accum::Replace, left, right, 1.0, Par::Seq);
-    result
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use estimator::{
     Dataset, Edit, Error, Features, Learner, Model, Predictions, Reaction, Refitting, Resamples,
-    Sample, Seed,
+    Sample, Seed, validate,
 };
 
 use crate::design::Design;
@@ -46,9 +46,8 @@ impl Selection {
     /// penalty.
     pub fn new(data: &Dataset, options: &SelectionOptions<'_>) -> Result<Self, Error> {
         let design = Design::new(data, options.intercept, options.degree, options.penalty)?;
-        if let Some(found) = options.groups.map(<[u32]>::len).filter(|&len| len != data.rows()) {
-            let what = "the list of groups".to_owned();
-            return Err(Error::LengthMismatch { what, expected: data.rows(), found });
+        if let Some(groups) = options.groups {
+            validate::length("the list of groups", data.rows(), groups.len())?;
         }
         if options.method == Method::Backward {
             check_backward(&design, data.sample())?;
@@ -86,10 +85,8 @@ impl Selection {
 
 fn check_backward(design: &Design, sample: Sample<'_>) -> Result<(), Error> {
     let (columns, rows) = (design.width(), sample.present_rows().count());
-    if columns > MAX_BACKWARD_COLUMNS {
-        let (what, advice) = ("columns for backward selection", "use forward selection");
-        return Err(Error::TooLarge { what, size: columns, limit: MAX_BACKWARD_COLUMNS, advice });
-    }
+    let (what, advice) = ("columns for backward selection", "use forward selection");
+    validate::size(what, columns, MAX_BACKWARD_COLUMNS, advice)?;
     if columns > rows && design.penalty_roots.is_none() {
         let needs = format!(
             "as many rows as columns, and has {rows} for {columns}; use forward selection or a penalty"

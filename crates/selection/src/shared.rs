@@ -8,8 +8,8 @@ use std::ops::Range;
 use estimator::{Error, Resamples};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par, RowRef};
+use numeric::matrix::product;
 
-use crate::moves::product;
 use crate::qr::Qr;
 use crate::reduce::{BLOCK_ROWS, by_reflections, cholesky_rows, criterion, gram, sum_over_stripes};
 use crate::standardized::Standardized;

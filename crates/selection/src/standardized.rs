@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use estimator::{Error, Features, Sample};
 use faer::Mat;
+use numeric::unit_scale;
 
 use crate::design::Design;
 
@@ -21,11 +22,7 @@ impl Units {
     /// takes up the rounding of the centre.
     fn new(values: &[f64], shares: &[f64], centred: bool) -> Self {
         let [mean, magnitude] = pulp::Arch::new().dispatch(Means { values, shares });
-        let power_of_two = f64::from_bits(magnitude.to_bits() & f64::INFINITY.to_bits());
-        Self {
-            centre: if centred { mean } else { 0.0 },
-            scale: if power_of_two > 0.0 { power_of_two.recip() } else { 1.0 },
-        }
+        Self { centre: if centred { mean } else { 0.0 }, scale: unit_scale([magnitude]) }
     }
 
     #[inline]
