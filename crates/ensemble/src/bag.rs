@@ -1,6 +1,6 @@
 use std::fmt;
 
-use estimator::{Edit, Error, Learner, Reaction, Sample, parallel};
+use estimator::{Edit, Error, Learner, Reaction, Sample, parallel, validate};
 use resample::{Resamples, Seed};
 
 use crate::{BaggedModel, Tally};
@@ -53,6 +53,7 @@ impl<L: Learner> Learner for Bag<'_, L> {
             let counts = sample.member_counts(self.resamples, bag)?;
             let member = sample.with_counts(&counts)?;
             let reactions = self.learner.react(member, edits, seed.child(bag as u64))?;
+            validate::length("a member's list of reactions", edits.len(), reactions.len())?;
             (self.on_member)();
             let each =
                 |value: fn(&Reaction) -> f64| reactions.iter().map(value).collect::<Vec<_>>();

@@ -1,6 +1,6 @@
 //! Appendix B: a leverage for any learner.
 
-use estimator::{Change, Edit, Error, Learner, Reaction, Sample, Seed};
+use estimator::{Change, Edit, Error, Learner, Reaction, Sample, Seed, validate};
 
 use crate::spread::Bulk;
 
@@ -45,14 +45,18 @@ pub fn generalized_leverage(
     let deletions: Vec<Edit> =
         rows.iter().map(|&row| Edit { row, change: Change::Delete }).collect();
     Edit::check_all(&deletions, sample)?;
-    let deleted = learner.react(sample, &deletions, seed)?;
+    let react = |edits: &[Edit]| {
+        let reactions = learner.react(sample, edits, seed)?;
+        validate::length("the list of reactions", edits.len(), reactions.len()).map(|()| reactions)
+    };
+    let deleted = react(&deletions)?;
 
     let replace = |(&row, deleted): (&usize, &Reaction)| Edit {
         row,
         change: Change::Replace(deleted.fitted + deleted.shift),
     };
     let replacements: Vec<Edit> = rows.iter().zip(&deleted).map(replace).collect();
-    let replaced = learner.react(sample, &replacements, seed)?;
+    let replaced = react(&replacements)?;
 
     let negligible = NEGLIGIBLE * Bulk::of(sample.target()).width;
     let ratio = |((&row, deleted), replaced): ((&usize, &Reaction), &Reaction)| {

@@ -1,4 +1,6 @@
-use leverage::estimator::Refitting;
+use ensemble::Bag;
+use leverage::estimator::{Edit, Error, Learner, Reaction, Refitting, Sample};
+use leverage::smoothers::LinearModel;
 use leverage::{Dataset, Influence, Linear, Plan, Seed, generalized_leverage};
 
 use crate::simulate::{assert_close, columns, dataset};
@@ -75,4 +77,30 @@ fn the_summary_of_known_leverages() {
     let summary = influence.equalization().unwrap().bagged;
     assert_close([summary.df, summary.spread, summary.largest].map(Some), &[2.0, 0.2, 0.7], 1e-13);
     assert_close(influence.select(&[3, 9, 1]).leverage, &[0.7, 0.3], 1e-13);
+}
+
+#[test]
+fn a_learner_that_skips_edits_is_refused() {
+    struct Silent(Linear);
+
+    impl Learner for Silent {
+        type Model = LinearModel;
+
+        fn fit(&self, sample: Sample<'_>, seed: Seed) -> Result<LinearModel, Error> {
+            self.0.fit(sample, seed)
+        }
+
+        fn react(&self, _: Sample<'_>, _: &[Edit], _: Seed) -> Result<Vec<Reaction>, Error> {
+            Ok(Vec::new())
+        }
+    }
+
+    let (data, seed) = (dataset(&columns(Seed(1), 20, 2)), Seed(1));
+    let silent = Silent(Linear::least_squares(&data).unwrap());
+    let resamples = Plan { bags: 3, ..Plan::default() }.draw(20).unwrap();
+    let alone = generalized_leverage(&silent, data.sample(), &[0], seed);
+    let bagged = generalized_leverage(&Bag::new(&silent, &resamples), data.sample(), &[0], seed);
+    for result in [alone, bagged] {
+        assert!(matches!(result, Err(Error::LengthMismatch { .. })));
+    }
 }
