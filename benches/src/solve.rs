@@ -111,7 +111,7 @@ impl Job {
             Task::Influence => self.influence(data)?,
             Task::Path => answer([(
                 "path",
-                predict(&*boxed(ForwardPath::new(data, &PathOptions::default())?))?,
+                predict(&*boxed(ForwardPath::new(data, PathOptions::default())?))?,
             )]),
             Task::Predict => answer([("bagged_prediction", predict(&*self.learner(data)?)?)]),
             Task::Assess => {
@@ -152,7 +152,7 @@ impl Job {
     fn learner(&self, data: &Dataset) -> Result<Box<AnyLearner<'static>>> {
         let selection = |method| {
             let options = SelectionOptions { method, size: Some(self.size), ..Default::default() };
-            Selection::new(data, &options).map(boxed)
+            Selection::new(data, options).map(boxed)
         };
         Ok(match self.model {
             Model::Ols | Model::Ridge => boxed(self.linear(data)?),

@@ -39,11 +39,11 @@ impl Model {
         let family = match kind {
             Kind::Ols => Family::Linear(Linear::new(
                 data,
-                &LinearOptions { intercept, degree, penalty: Penalty::None },
+                LinearOptions { intercept, degree, penalty: Penalty::None },
             )?),
             Kind::Ridge => {
                 let penalty = Penalty::Ridge { lambda: flags.lambda };
-                let ridge = Linear::new(data, &LinearOptions { intercept, degree, penalty })?;
+                let ridge = Linear::new(data, LinearOptions { intercept, degree, penalty })?;
                 report("lambda", ridge.lambda().into());
                 Family::Linear(ridge)
             }
@@ -80,7 +80,7 @@ impl Model {
                     groups,
                     seed,
                 };
-                let selection = Selection::new(data, &options)?;
+                let selection = Selection::new(data, options)?;
                 report("size", selection.size().into());
                 flags.lambda.into_iter().for_each(|lambda| report("lambda", lambda.into()));
                 Family::Selection(selection)

@@ -10,7 +10,7 @@
 //! let x1 = [3.0, 1.0, 4.0, 1.0, 5.0, 9.0];
 //! let x2 = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0];
 //! let data = Dataset::from_columns(&[x1, x2], &[1.0, 3.0, 5.0, 7.0, 9.0, 11.0])?;
-//! let selection = Selection::new(&data, &SelectionOptions::default())?;
+//! let selection = Selection::new(&data, SelectionOptions::default())?;
 //! let model = selection.fit(data.sample(), Seed::default())?;
 //!
 //! assert_eq!(selection.size(), 1);

@@ -25,7 +25,7 @@ use crate::subset::Subset;
 /// let rows = [[1.0, 0.0], [0.0, 1.0], [0.0, 0.0]];
 /// let data = Dataset::from_rows(&rows, &[2.0, 5.0, 0.0])?;
 /// let options = PathOptions { intercept: false, ..PathOptions::default() };
-/// let path = ForwardPath::new(&data, &options)?.fit(data.sample(), Seed::default())?;
+/// let path = ForwardPath::new(&data, options)?.fit(data.sample(), Seed::default())?;
 ///
 /// assert_eq!(path.selected(), ["x2", "x1"]);
 /// let by_size: Vec<Vec<f64>> = path.coefficients().collect();
@@ -44,7 +44,7 @@ impl ForwardPath {
     /// # Errors
     /// If the target is categorical, there is no feature, an option is out of range, or a limit of
     /// [`smoothers::Basis`] is exceeded.
-    pub fn new(data: &Dataset, options: &PathOptions) -> Result<Self, Error> {
+    pub fn new(data: &Dataset, options: PathOptions) -> Result<Self, Error> {
         let design = Design::new(data, options.intercept, options.degree, options.penalty)?;
         let max_size = design.checked_size(options.max_size.unwrap_or(design.terms.len()))?;
         Ok(Self { design: Arc::new(design), max_size })

@@ -44,7 +44,7 @@ impl Selection {
     /// [`smoothers::Basis`] is exceeded; if a size is to be chosen from one row or group; or if a
     /// backward search has more than [`MAX_BACKWARD_COLUMNS`], or more columns than rows and no
     /// penalty.
-    pub fn new(data: &Dataset, options: &SelectionOptions<'_>) -> Result<Self, Error> {
+    pub fn new(data: &Dataset, options: SelectionOptions<'_>) -> Result<Self, Error> {
         let design = Design::new(data, options.intercept, options.degree, options.penalty)?;
         if let Some(groups) = options.groups {
             validate::length("the list of groups", data.rows(), groups.len())?;

@@ -20,7 +20,7 @@ const FOLDS: usize = 10;
 pub(crate) fn choose_size(
     design: &Design,
     sample: Sample<'_>,
-    options: &SelectionOptions<'_>,
+    options: SelectionOptions<'_>,
 ) -> Result<usize, Error> {
     if design.terms.len() == 1 {
         return Ok(1);

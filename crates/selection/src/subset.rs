@@ -132,7 +132,7 @@ fn shortest_solution(terms: &[usize], data: &Standardized<'_>) -> Result<Vec<f64
     let chosen = Dataset::new(Features::new(rows.len(), features)?, Column::numeric("y", target)?)?
         .with_weights(at_rows(&|row| data.shares[row]))?;
     let options = LinearOptions { intercept: design.basis.has_intercept(), ..Default::default() };
-    let solution = Linear::new(&chosen, &options)?.solve(chosen.sample())?.model().coefficients();
+    let solution = Linear::new(&chosen, options)?.solve(chosen.sample())?.model().coefficients();
 
     let mut all = vec![0.0; design.width()];
     let columns = terms.iter().flat_map(|&term| design.terms[term].columns.clone());

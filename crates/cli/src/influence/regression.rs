@@ -145,7 +145,7 @@ impl Regression {
             let selected = plain.selected_data(&study.design.dataset)?;
             let options =
                 LinearOptions { intercept: study.model.has_intercept, ..Default::default() };
-            let fit = Linear::new(&selected, &options)?.solve(selected.sample())?;
+            let fit = Linear::new(&selected, options)?.solve(selected.sample())?;
             self.judge(&fit, &self.influence.bagged_fitted.clone(), seed)?;
         }
         self.selected = Some(plain.selected().into_iter().map(str::to_owned).collect());

@@ -24,7 +24,8 @@ pub fn run(run: &Run<'_>) -> Result<Note3, Error> {
         // x has variance 1, so the prediction error is 1 plus the squared error of the slope.
         let error = |added: &[(f64, f64)]| {
             let data = line::dataset(&points, added)?;
-            let slope = Linear::new(&data, &options)?.fit(data.sample(), seed)?.coefficients()[0];
+            let slope =
+                Linear::new(&data, options.clone())?.fit(data.sample(), seed)?.coefficients()[0];
             Ok::<_, Error>((slope - 1.0).powi(2))
         };
         let without = error(&[])?;

@@ -98,12 +98,12 @@ impl Problem {
     }
 
     pub(crate) fn least_squares(&self) -> Result<Linear, Error> {
-        Linear::new(&self.data, &LinearOptions { intercept: false, ..LinearOptions::default() })
+        Linear::new(&self.data, LinearOptions { intercept: false, ..LinearOptions::default() })
     }
 
     pub(crate) fn one_variable(&self) -> Result<Selection, Error> {
         let options = SelectionOptions { size: Some(1), intercept: false, ..Default::default() };
-        Selection::new(&self.data, &options)
+        Selection::new(&self.data, options)
     }
 
     /// The prediction error of each model of a path.
@@ -120,7 +120,7 @@ pub(crate) struct Paths<'a> {
 
 impl<'a> Paths<'a> {
     pub(crate) fn new(data: &'a Dataset, options: PathOptions) -> Result<Self, Error> {
-        let learner = ForwardPath::new(data, &PathOptions { intercept: false, ..options })?;
+        let learner = ForwardPath::new(data, PathOptions { intercept: false, ..options })?;
         Ok(Self { data, learner })
     }
 

@@ -82,7 +82,7 @@ impl Method {
 
     fn set_up(self, data: &Dataset) -> Result<Box<AnyLearner<'static>>, Error> {
         let search =
-            |method| Selection::new(data, &SelectionOptions { method, ..Default::default() });
+            |method| Selection::new(data, SelectionOptions { method, ..Default::default() });
         Ok(match self {
             Self::Tree => boxed(Tree::new(data, TreeOptions::default())?),
             Self::Network => boxed(Mlp::new(data, MlpOptions::default())?),

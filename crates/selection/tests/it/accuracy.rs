@@ -34,7 +34,7 @@ fn longley_has_eleven_digits_whether_short_or_tall() {
         let rows: Vec<usize> = (0..16 * copies).map(|row| row % 16).collect();
         let data = from_r("longley").select_rows(&rows).unwrap();
         for method in METHODS {
-            for (found, exact) in fit(&data, &sized(method, 6)).coefficients().iter().zip(exact) {
+            for (found, exact) in fit(&data, sized(method, 6)).coefficients().iter().zip(exact) {
                 assert_close(&[*found], &[exact], 1e-11);
             }
         }
@@ -45,7 +45,7 @@ fn longley_has_eleven_digits_whether_short_or_tall() {
 fn offsets_and_units_change_no_slope() {
     for (rows, method) in [10, 200].into_iter().flat_map(|rows| METHODS.map(|m| (rows, m))) {
         let columns = exact_columns(rows);
-        let slopes = |data: Dataset| fit(&data, &sized(method, 2)).coefficients().split_off(1);
+        let slopes = |data: Dataset| fit(&data, sized(method, 2)).coefficients().split_off(1);
         let expected = slopes(mapped(&columns, |x| x, |y| y));
         assert_close(&slopes(mapped(&columns, |x| x + 1e9, |y| y - 1e11)), &expected, 1e-13);
         for (x_unit, y_unit) in [(1e150, 1e150), (1e-150, 1e-150), (1e-150, 1e150), (1e150, 1.0)] {
@@ -64,7 +64,7 @@ fn an_absent_wild_cell_changes_no_digit() {
     let wild = mapped(&columns, |x| x, |y| y);
     let counts: Vec<f64> = (0..100).map(|row| f64::from(row % 3)).collect();
     let [found, expected] = [wild, clean].map(|data| {
-        let selection = Selection::new(&data, &sized(Method::Forward, 3)).unwrap();
+        let selection = Selection::new(&data, sized(Method::Forward, 3)).unwrap();
         let sample = data.sample().with_counts(&counts).unwrap();
         selection.fit(sample, Seed::default()).unwrap().coefficients()
     });
@@ -78,7 +78,7 @@ fn a_difference_of_near_copies_is_found() {
     let gap = 2f64.powi(-30);
     columns[2] = columns[0].iter().zip(&columns[4]).map(|(x, y)| x + gap * y).collect();
     let data = mapped(&columns, |x| x, |y| y);
-    let model = fit(&data, &sized(Method::Backward, 2));
+    let model = fit(&data, sized(Method::Backward, 2));
     assert_eq!(model.selected(), ["x1", "x3"]);
     assert_close(&model.coefficients(), &[0.0, -1.0 / gap, 0.0, 1.0 / gap, 0.0], 1e-6);
 }
@@ -89,7 +89,7 @@ fn a_heavy_penalty_gives_the_closed_form() {
     for lambda in [0.01, 1e20] {
         let penalty = Penalty::Identity { lambda };
         let options = SelectionOptions { intercept: false, penalty, ..sized(Method::Forward, 1) };
-        assert_close(&fit(&data, &options).coefficients(), &[16.0 / (14.0 + lambda)], 1e-14);
+        assert_close(&fit(&data, options).coefficients(), &[16.0 / (14.0 + lambda)], 1e-14);
     }
 }
 
@@ -98,7 +98,7 @@ fn a_power_is_that_of_the_feature_itself() {
     let x: Vec<f64> = (10..30).map(f64::from).collect();
     let y: Vec<f64> = x.iter().map(|x| 3.0 + 0.5 * x * x).collect();
     let data = Dataset::from_columns(&[x], &y).unwrap();
-    let model = fit(&data, &SelectionOptions { degree: 3, ..SelectionOptions::default() });
+    let model = fit(&data, SelectionOptions { degree: 3, ..SelectionOptions::default() });
     assert_eq!(model.selected(), ["x1^2"]);
     assert_eq!(model.names(), ["(intercept)", "x1", "x1^2", "x1^3"]);
     assert_close(&model.coefficients(), &[3.0, 0.0, 0.5, 0.0], 1e-12);

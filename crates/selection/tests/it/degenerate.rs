@@ -9,7 +9,7 @@ use selection::{
 use crate::problems::{METHODS, assert_close, fit, from_r, normal_columns, predict, sized};
 
 fn refusal(data: &Dataset, options: SelectionOptions<'_>) -> String {
-    Selection::new(data, &options).unwrap_err().to_string()
+    Selection::new(data, options).unwrap_err().to_string()
 }
 
 #[test]
@@ -18,7 +18,7 @@ fn copies_and_constants_never_enter() {
     let copy: Vec<f64> = x.iter().map(|x| 1.0 - 0.3 * x).collect();
     let data = Dataset::from_columns(&[vec![0.7; 30], x, copy, z], &y).unwrap();
     for method in METHODS {
-        let mut terms = fit(&data, &sized(method, 4)).terms().to_vec();
+        let mut terms = fit(&data, sized(method, 4)).terms().to_vec();
         terms.sort_unstable();
         assert_eq!(terms, [1, 3]);
     }
@@ -30,10 +30,10 @@ fn a_constant_target_takes_the_first_terms() {
         for rows in [9, 70] {
             let data =
                 Dataset::from_columns(&normal_columns(2, rows, 5), &vec![level; rows]).unwrap();
-            let model = fit(&data, &sized(method, 2));
+            let model = fit(&data, sized(method, 2));
             assert_eq!(model.terms(), [0, 1]);
             assert_close(&predict(&model, &data), &vec![level; rows], 1e-15);
-            let chosen = Selection::new(&data, &SelectionOptions { method, ..Default::default() });
+            let chosen = Selection::new(&data, SelectionOptions { method, ..Default::default() });
             assert_eq!(chosen.unwrap().size(), 1);
         }
     }
@@ -45,7 +45,7 @@ fn a_wide_search_stops_at_the_rank() {
         let columns = normal_columns(3, rows, 201);
         let data = Dataset::from_columns(&columns[..200], &columns[200]).unwrap();
         for method in [Method::Forward, Method::Stepwise] {
-            let model = fit(&data, &sized(method, 50));
+            let model = fit(&data, sized(method, 50));
             assert_eq!(model.terms().len(), rows - 1);
             assert_close(&predict(&model, &data), &columns[200], 1e-11);
         }
@@ -60,7 +60,7 @@ fn a_second_factor_keeps_its_coding_with_no_intercept() {
     let data = Dataset::new(Features::new(6, vec![first, second]).unwrap(), target).unwrap();
     let options = SelectionOptions { intercept: false, ..sized(Method::Forward, 1) };
     let sample = data.sample().with_counts(&[1.0, 1.0, 0.0, 1.0, 1.0, 0.0]).unwrap();
-    let model = Selection::new(&data, &options).unwrap().fit(sample, Seed::default()).unwrap();
+    let model = Selection::new(&data, options).unwrap().fit(sample, Seed::default()).unwrap();
     assert_eq!(model.selected(), ["g"]);
     assert_eq!(model.names(), ["f[a]", "f[b]", "g[q]", "g[r]"]);
     assert_close(&model.coefficients(), &[0.0, 0.0, 8.0, 0.0], 1e-14);
@@ -95,5 +95,5 @@ fn unsuitable_data_is_named() {
     assert_eq!(refusal(&classes, default), "selection needs a numeric target");
     let bare = Dataset::new(Features::new(32, vec![]).unwrap(), data.target().clone()).unwrap();
     assert_eq!(refusal(&bare, default), "selection needs a feature");
-    assert!(fit(&data, &default).predict(bare.features()).is_err());
+    assert!(fit(&data, default).predict(bare.features()).is_err());
 }

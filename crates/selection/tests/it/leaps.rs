@@ -20,7 +20,7 @@ fn subsets_and_sums_of_squares_match_regsubsets() {
         for (size, word) in (1..).zip(&words[4..]) {
             let (which, rss) = word.split_once(':').unwrap();
             let options = SelectionOptions { intercept: words[2] == "true", ..sized(method, size) };
-            let model = fit(&data, &options);
+            let model = fit(&data, options);
             let mark = |term| if model.terms().contains(&term) { '1' } else { '0' };
             assert_eq!((0..which.len()).map(mark).collect::<String>(), which, "{line}");
             let found = sum_of_squares(data.sample(), &predict(&model, &data));
@@ -32,7 +32,7 @@ fn subsets_and_sums_of_squares_match_regsubsets() {
 #[test]
 fn forward_lists_terms_by_entry_and_the_others_by_column() {
     let data = from_r("mtcars");
-    assert_eq!(fit(&data, &sized(Method::Forward, 3)).selected(), ["wt", "cyl", "hp"]);
-    assert_eq!(fit(&data, &sized(Method::Stepwise, 2)).selected(), ["cyl", "wt"]);
-    assert_eq!(fit(&data, &sized(Method::Backward, 3)).selected(), ["wt", "qsec", "am"]);
+    assert_eq!(fit(&data, sized(Method::Forward, 3)).selected(), ["wt", "cyl", "hp"]);
+    assert_eq!(fit(&data, sized(Method::Stepwise, 2)).selected(), ["cyl", "wt"]);
+    assert_eq!(fit(&data, sized(Method::Backward, 3)).selected(), ["wt", "qsec", "am"]);
 }

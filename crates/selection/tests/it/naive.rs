@@ -63,7 +63,7 @@ impl Naive<'_> {
         let features = Features::new(data.rows(), columns).unwrap();
         let chosen = Dataset::new(features, data.target().clone()).unwrap();
         let sample = self.sample.with_features(chosen.features()).unwrap();
-        let fit = Linear::new(&chosen, &linear).unwrap().solve(sample).unwrap();
+        let fit = Linear::new(&chosen, linear).unwrap().solve(sample).unwrap();
         let slopes = fit.model().coefficients().split_off(usize::from(options.intercept));
         let penalty: f64 = slopes.iter().zip(&diagonal).map(|(b, omega)| omega * b * b).sum();
         Fit {
@@ -137,7 +137,7 @@ proptest! {
     #[test]
     fn terms_fits_and_slopes_are_those_of_a_naive_search(problem in problem()) {
         let Problem { data, options, seed } = &problem;
-        let selection = Selection::new(data, options).unwrap();
+        let selection = Selection::new(data, *options).unwrap();
         let counts = bootstrap_counts(&problem);
         for sample in [data.sample(), data.sample().with_counts(&counts).unwrap()] {
             let naive = Naive { problem: &problem, sample };
@@ -161,14 +161,14 @@ proptest! {
         let counts = bootstrap_counts(&problem);
         let sample = data.sample().with_counts(&counts).unwrap();
         let (intercept, penalty) = (options.intercept, options.penalty);
-        let learner = ForwardPath::new(data, &PathOptions { intercept, penalty, ..Default::default() });
+        let learner = ForwardPath::new(data, PathOptions { intercept, penalty, ..Default::default() });
         let path = learner.unwrap().fit(sample, *seed).unwrap();
         let (outputs, sizes) = (predict(&path, data), data.features().columns().len());
         prop_assert_eq!(path.coefficients().len(), sizes);
         for (size, coefficients) in (1..).zip(path.coefficients()) {
             let mut forward = *options;
             (forward.method, forward.size) = (Method::Forward, Some(size));
-            let model = Selection::new(data, &forward).unwrap().fit(sample, *seed).unwrap();
+            let model = Selection::new(data, forward).unwrap().fit(sample, *seed).unwrap();
             prop_assert!(path.selected().starts_with(&model.selected()));
             prop_assert_eq!(coefficients, model.coefficients());
             let output: Vec<f64> = outputs[size - 1..].iter().copied().step_by(sizes).collect();

@@ -20,7 +20,7 @@ pub(crate) fn sized(method: Method, size: usize) -> SelectionOptions<'static> {
     SelectionOptions { method, size: Some(size), ..SelectionOptions::default() }
 }
 
-pub(crate) fn fit(data: &Dataset, options: &SelectionOptions<'_>) -> SelectionModel {
+pub(crate) fn fit(data: &Dataset, options: SelectionOptions<'_>) -> SelectionModel {
     Selection::new(data, options).unwrap().fit(data.sample(), Seed::default()).unwrap()
 }
 

@@ -44,7 +44,7 @@ proptest! {
 
     #[test]
     fn a_selection_keeps_the_contract(Problem { data, options, seed } in problem()) {
-        let selection = Selection::new(&data, &options).unwrap();
+        let selection = Selection::new(&data, options).unwrap();
         Contract { seed, ..Contract::default() }.check(&selection, &data).unwrap();
     }
 
@@ -52,13 +52,13 @@ proptest! {
     fn members_that_share_products_equal_refits(Problem { data, options, seed } in problem()) {
         let rows: Vec<usize> = (0..data.rows()).chain((0..60).map(|row| row % 11)).collect();
         let data = data.select_rows(&rows).unwrap();
-        assert_members_equal_refits(&Selection::new(&data, &options).unwrap(), &data, 9, seed);
+        assert_members_equal_refits(&Selection::new(&data, options).unwrap(), &data, 9, seed);
     }
 
     #[test]
     fn a_bag_reacts_as_its_refits_do(Problem { data, options, seed } in problem()) {
         let resamples = Plan { bags: 3, seed, ..Plan::default() }.draw(data.rows()).unwrap();
-        let bag = Bag::new(Selection::new(&data, &options).unwrap(), &resamples);
+        let bag = Bag::new(Selection::new(&data, options).unwrap(), &resamples);
         assert_reacts_as_refits(&bag, &data, &edits(&data));
     }
 }
@@ -66,7 +66,7 @@ proptest! {
 #[test]
 fn the_path_keeps_the_contract() {
     let data = from_r("mtcars");
-    let path = ForwardPath::new(&data, &PathOptions::default()).unwrap();
+    let path = ForwardPath::new(&data, PathOptions::default()).unwrap();
     Contract::default().check(&path, &data).unwrap();
 }
 
@@ -76,14 +76,14 @@ fn collinear_and_wide_designs_keep_the_contract() {
     let target = columns.pop().unwrap();
     let (wide, longley) = (Dataset::from_columns(&columns, &target).unwrap(), from_r("longley"));
     for method in METHODS {
-        let selection = Selection::new(&longley, &sized(method, 3)).unwrap();
+        let selection = Selection::new(&longley, sized(method, 3)).unwrap();
         Contract::default().check(&selection, &longley).unwrap();
         for size in [3, 20] {
             let mut options = sized(method, size);
             if method == Method::Backward {
                 options.penalty = Penalty::Ridge { lambda: 0.1 };
             }
-            Contract::default().check(&Selection::new(&wide, &options).unwrap(), &wide).unwrap();
+            Contract::default().check(&Selection::new(&wide, options).unwrap(), &wide).unwrap();
         }
     }
 }
@@ -95,7 +95,7 @@ fn deleting_or_mending_a_wild_row_costs_no_digits() {
         columns[wild_column][7] = 1e9;
         let data = Dataset::from_columns(&columns[..5], &columns[5]).unwrap();
         for method in METHODS {
-            let selection = Selection::new(&data, &sized(method, 2)).unwrap();
+            let selection = Selection::new(&data, sized(method, 2)).unwrap();
             assert_reacts_as_refits(&selection, &data, &edits(&data)[14..16]);
         }
     }
@@ -105,7 +105,7 @@ fn deleting_or_mending_a_wild_row_costs_no_digits() {
 fn many_rows_give_the_same_digits_on_any_number_of_threads() {
     let columns = normal_columns(5, 35_000, 7);
     let data = Dataset::from_columns(&columns[..6], &columns[6]).unwrap();
-    let selection = Selection::new(&data, &sized(Method::Stepwise, 3)).unwrap();
+    let selection = Selection::new(&data, sized(Method::Stepwise, 3)).unwrap();
     let edits = &edits(&data)[..5_000];
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -128,7 +128,7 @@ fn members_that_lack_a_wild_cell_lose_no_digits() {
             let mut options = sized(Method::Forward, 4);
             options.intercept = intercept;
             assert_members_equal_refits(
-                &Selection::new(&data, &options).unwrap(),
+                &Selection::new(&data, options).unwrap(),
                 &data,
                 12,
                 Seed(1),
@@ -141,7 +141,7 @@ fn members_that_lack_a_wild_cell_lose_no_digits() {
 fn members_equal_refits_across_batches_and_stripes() {
     let columns = normal_columns(7, 2_600, 15);
     let data = Dataset::from_columns(&columns[..14], &columns[14]).unwrap();
-    let path = ForwardPath::new(&data, &PathOptions { max_size: Some(2), ..Default::default() });
+    let path = ForwardPath::new(&data, PathOptions { max_size: Some(2), ..Default::default() });
     assert_members_equal_refits(&path.unwrap(), &data, 150, Seed(1));
 }
 
@@ -150,7 +150,7 @@ fn collinear_members_equal_refits() {
     let data = from_r("longley").select_rows(&(0..160).map(|row| row % 16).collect::<Vec<_>>());
     let data = data.unwrap();
     for method in METHODS {
-        let selection = Selection::new(&data, &sized(method, 5)).unwrap();
+        let selection = Selection::new(&data, sized(method, 5)).unwrap();
         assert_members_equal_refits(&selection, &data, 20, Seed(1));
     }
 }

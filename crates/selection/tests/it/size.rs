@@ -7,8 +7,8 @@ use selection::{Dataset, Learner, Seed, Selection, SelectionOptions};
 use crate::problems::{Problem, config, normal_columns, predict, problem, sum_of_squares};
 
 /// The held-out error of a selection that is refitted to each fold.
-fn held_out_error(data: &Dataset, options: &SelectionOptions<'_>, bags: usize) -> f64 {
-    let SelectionOptions { seed, groups, .. } = *options;
+fn held_out_error(data: &Dataset, options: SelectionOptions<'_>, bags: usize) -> f64 {
+    let SelectionOptions { seed, groups, .. } = options;
     let folds = Plan { scheme: Scheme::KFold, bags, seed, groups, ..Plan::default() };
     let selection = Selection::new(data, options).unwrap();
     let error = |counts: Vec<f64>| {
@@ -31,12 +31,12 @@ proptest! {
         let options = SelectionOptions { seed, groups: is_grouped.then_some(&labels), ..options };
         let error = |size| {
             let options = SelectionOptions { size: Some(size), ..options };
-            held_out_error(&data, &options, if is_grouped { 7 } else { 10 })
+            held_out_error(&data, options, if is_grouped { 7 } else { 10 })
         };
         let errors: Vec<f64> = (1..=data.features().columns().len()).map(error).collect();
         let least = errors.iter().copied().fold(f64::INFINITY, f64::min);
         let expected = 1 + errors.iter().position(|&e| e <= least * (1.0 + 2e-9)).unwrap();
-        let chosen = Selection::new(&data, &SelectionOptions { size: None, ..options }).unwrap();
+        let chosen = Selection::new(&data, SelectionOptions { size: None, ..options }).unwrap();
         prop_assert_eq!(chosen.size(), expected);
     }
 }
@@ -46,6 +46,6 @@ fn a_sparse_signal_is_found_among_more_columns_than_rows() {
     let x = normal_columns(1, 40, 120);
     let y: Vec<f64> = (0..40).map(|i| 4.0 * x[7][i] - 2.0 * x[50][i] + x[99][i]).collect();
     let data = Dataset::from_columns(&x, &y).unwrap();
-    let selection = Selection::new(&data, &SelectionOptions::default()).unwrap();
+    let selection = Selection::new(&data, SelectionOptions::default()).unwrap();
     assert_eq!(selection.fit(data.sample(), Seed::default()).unwrap().terms(), [7, 50, 99]);
 }

@@ -60,7 +60,7 @@ impl Linear {
     /// If the target is categorical, an option is out of range, or the model has more than
     /// [`MAX_COLUMNS`](crate::MAX_COLUMNS), [`MAX_RANK`](crate::MAX_RANK) or
     /// [`MAX_CELLS`](crate::MAX_CELLS).
-    pub fn new(data: &Dataset, options: &LinearOptions) -> Result<Self, Error> {
+    pub fn new(data: &Dataset, options: LinearOptions) -> Result<Self, Error> {
         data.sample().check_regression("a linear model")?;
         let is_penalized = !matches!(options.penalty, Penalty::None);
         let basis = Basis::new(data.features(), options.intercept, options.degree, is_penalized)?;
@@ -81,7 +81,7 @@ impl Linear {
     /// # Errors
     /// As [`new`](Self::new).
     pub fn least_squares(data: &Dataset) -> Result<Self, Error> {
-        Self::new(data, &LinearOptions::default())
+        Self::new(data, LinearOptions::default())
     }
 
     /// [`Penalty::Ridge`] with an intercept.
@@ -89,7 +89,7 @@ impl Linear {
     /// # Errors
     /// As [`new`](Self::new).
     pub fn ridge(data: &Dataset, lambda: Option<f64>) -> Result<Self, Error> {
-        Self::new(data, &LinearOptions { penalty: Penalty::Ridge { lambda }, ..Default::default() })
+        Self::new(data, LinearOptions { penalty: Penalty::Ridge { lambda }, ..Default::default() })
     }
 
     /// The model's columns.

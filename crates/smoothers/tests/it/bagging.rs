@@ -54,7 +54,7 @@ proptest! {
         let data = random(seed, rows, numeric, &factors);
         let data = if has_weights { weighted(data, seed) } else { data };
         let penalty = if lambda { Penalty::Ridge { lambda: Some(0.7) } } else { Penalty::None };
-        let model = Linear::new(&data, &LinearOptions { intercept, degree: 1, penalty }).unwrap();
+        let model = Linear::new(&data, LinearOptions { intercept, degree: 1, penalty }).unwrap();
         let resamples = Plan { scheme, bags, seed, ..Plan::default() }.draw(rows).unwrap();
         assert_equals_refits(&data, &model, &resamples, 1e-9);
     }
@@ -67,7 +67,7 @@ proptest! {
     ) {
         let data = weighted(random(seed, 24, 2, &[4]), seed);
         let penalty = if ridge { Penalty::Ridge { lambda: None } } else { Penalty::None };
-        let model = Linear::new(&data, &LinearOptions { intercept: true, degree, penalty }).unwrap();
+        let model = Linear::new(&data, LinearOptions { intercept: true, degree, penalty }).unwrap();
         Contract { seed, ..Contract::default() }.check(&model, &data).unwrap();
     }
 }
@@ -110,7 +110,7 @@ fn a_wild_cell_costs_the_resamples_that_lack_it_no_digits() {
 #[test]
 fn the_bagged_coefficients_give_the_bagged_fit() {
     let data = random(Seed(3), 50, 1, &[]);
-    let model = Linear::new(&data, &LinearOptions { degree: 3, ..Default::default() }).unwrap();
+    let model = Linear::new(&data, LinearOptions { degree: 3, ..Default::default() }).unwrap();
     let resamples = Plan { bags: 5_000, ..Plan::default() }.draw(50).unwrap();
     let bagged = BaggedLinear::new(&model.solve(data.sample()).unwrap(), &resamples).unwrap();
     let cubic = |x: &f64| bagged.coefficients.iter().rev().fold(0.0, |sum, b| sum * x + b);

@@ -53,7 +53,7 @@ fn one_row_or_a_constant_target_is_fitted_exactly() {
 fn a_model_of_nothing_predicts_zero() {
     let data = Dataset::from_columns(&[[0.0; 5]], &[1.0, 2.0, 3.0, 4.0, 5.0]).unwrap();
     let model =
-        Linear::new(&data, &LinearOptions { intercept: false, ..Default::default() }).unwrap();
+        Linear::new(&data, LinearOptions { intercept: false, ..Default::default() }).unwrap();
     for bags in [2, 20] {
         let resamples = Plan { bags, ..Plan::default() }.draw(5).unwrap();
         assert_eq!(model.bagged(data.sample(), &resamples).unwrap().fitted, [0.0; 5]);
@@ -65,7 +65,7 @@ fn bad_options_are_refused_by_name() {
     let data =
         Dataset::from_rows(&[[1e200, 2.0], [2.0, 1.0], [0.0, 1.0]], &[1.0, 2.0, 3.0]).unwrap();
     let refusal = |degree, penalty| {
-        let model = Linear::new(&data, &LinearOptions { intercept: true, degree, penalty });
+        let model = Linear::new(&data, LinearOptions { intercept: true, degree, penalty });
         model.unwrap_err().to_string()
     };
     let matrix = |omega| Penalty::Matrix { lambda: Some(1.0), omega };

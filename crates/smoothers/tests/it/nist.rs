@@ -11,7 +11,7 @@ fn correct_digits() -> Vec<(&'static str, f64)> {
         let columns: Vec<Vec<f64>> = lines[3..].iter().map(|line| numbers(line)).collect();
         let data = Dataset::from_columns(&columns, &numbers(lines[2])).unwrap();
         let (degree, intercept) = (degree.parse().unwrap(), intercept.parse().unwrap());
-        let model = Linear::new(&data, &LinearOptions { intercept, degree, ..Default::default() });
+        let model = Linear::new(&data, LinearOptions { intercept, degree, ..Default::default() });
         let found = model.unwrap().solve(data.sample()).unwrap().model().coefficients();
         let errors = found.iter().zip(numbers(lines[1])).map(|(b, exact)| (b / exact - 1.0).abs());
         (name, -errors.fold(1e-15, f64::max).log10())

@@ -31,8 +31,7 @@ fn smoother_matrices_follow_appendix_a() {
     let half = Mat::from_fn(2, 4, |i, j| normals(Seed(2), 8)[4 * i + j]);
     let omega = half.transpose() * &half;
     let penalty = Penalty::Matrix { lambda: Some(3.0), omega: omega.clone() };
-    let model =
-        Linear::new(&data, &LinearOptions { intercept: false, degree: 1, penalty }).unwrap();
+    let model = Linear::new(&data, LinearOptions { intercept: false, degree: 1, penalty }).unwrap();
 
     let resamples = Plan { bags: 20, ..Plan::default() }.draw(25).unwrap();
     let mut expected = Mat::<f64>::zeros(25, 25);
@@ -85,7 +84,7 @@ fn singular_resamples_take_the_shortest_standardized_solution() {
         let sample = data.sample().with_counts(&counts).unwrap();
         for intercept in [true, false] {
             let model =
-                Linear::new(&data, &LinearOptions { intercept, ..Default::default() }).unwrap();
+                Linear::new(&data, LinearOptions { intercept, ..Default::default() }).unwrap();
             let found = model.fit(sample, seed).unwrap().predict(data.features()).unwrap();
             let expected = shortest_solution(&full_coding(&data), sample, intercept);
             assert_close(found.values(), &expected, 1e-10);
@@ -107,7 +106,7 @@ fn wide_ridge_equals_its_dual_form() {
             &kernel * (&kernel + Mat::<f64>::identity(10, 10) * lambda).full_piv_lu().inverse();
         let penalty = Penalty::Ridge { lambda: Some(lambda) };
         let model =
-            Linear::new(&data, &LinearOptions { intercept: false, degree: 1, penalty }).unwrap();
+            Linear::new(&data, LinearOptions { intercept: false, degree: 1, penalty }).unwrap();
         assert!((model.matrix(data.sample()).unwrap() - expected).norm_max() < 1e-13);
     }
 }
