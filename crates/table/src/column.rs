@@ -1,7 +1,6 @@
 //! The cells of one column, as they are collected.
 
 use std::collections::TryReserveError;
-use std::ops::Range;
 
 use crate::cell;
 use crate::decimal::{Forms, Witness};
@@ -83,10 +82,12 @@ impl Numbers {
     /// Takes two short passes, because a processor overlaps the cells of a short loop better.
     fn fill(&mut self, grid: &Grid, column: usize) {
         let (mark, bytes) = (self.mark.symbol() as u8, grid.text.as_bytes());
-        let read = |place: Range<usize>| {
-            Decimal::read(bytes[place.start..].first_chunk()?, place.end - place.start, mark)
-        };
-        let decimals: Vec<Option<Decimal>> = grid.cells(column).map(read).collect();
+        let mut decimals = vec![None; grid.rows()];
+        for (decimal, place) in decimals.iter_mut().zip(grid.cells(column)) {
+            let window = bytes[place.start..].first_chunk();
+            *decimal =
+                window.and_then(|window| Decimal::read(window, place.end - place.start, mark));
+        }
         let value = |(row, decimal): (usize, &Option<Decimal>)| {
             let value = decimal.filter(|&decimal| self.knows(decimal)).and_then(Decimal::value);
             value.unwrap_or_else(|| self.study(row, &grid.text[grid.cell(row, column)]))

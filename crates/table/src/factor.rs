@@ -91,9 +91,6 @@ impl Factor {
     pub(crate) fn drop_unused_levels(&mut self) {
         let mut is_used = vec![false; self.levels.len()];
         self.codes.iter().for_each(|&code| is_used[code as usize] = true);
-        if !is_used.contains(&false) {
-            return;
-        }
         let before = |count: &mut u32, &used: &bool| {
             Some(std::mem::replace(count, *count + u32::from(used)))
         };

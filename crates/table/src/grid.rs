@@ -60,12 +60,18 @@ impl<'a> Grid<'a> {
     /// Where the cells of a column are in the text, without their quotes.
     #[inline]
     pub(crate) fn cells(&self, column: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
-        (0..self.rows()).map(move |row| self.cell(row, column))
+        let gap = self.gap(column);
+        let bounds = self.starts.get(column..).unwrap_or_default().windows(2).step_by(self.width);
+        bounds.map(move |pair| self.unquoted(pair[0] as usize..pair[1] as usize - gap))
     }
 
     #[inline]
     pub(crate) fn cell(&self, row: usize, column: usize) -> Range<usize> {
-        let place = self.whole_cell(row, column);
+        self.unquoted(self.whole_cell(row, column))
+    }
+
+    #[inline]
+    fn unquoted(&self, place: Range<usize>) -> Range<usize> {
         if self.has_quotes && self.is_quoted(&place) {
             place.start + 1..place.end - 1
         } else {
@@ -76,8 +82,13 @@ impl<'a> Grid<'a> {
     #[inline(always)]
     fn whole_cell(&self, row: usize, column: usize) -> Range<usize> {
         let index = row * self.width + column;
-        let gap = 1 + usize::from(self.has_returns && column + 1 == self.width);
-        self.starts[index] as usize..self.starts[index + 1] as usize - gap
+        self.starts[index] as usize..self.starts[index + 1] as usize - self.gap(column)
+    }
+
+    /// The bytes between a column's cell and the next cell.
+    #[inline]
+    fn gap(&self, column: usize) -> usize {
+        1 + usize::from(self.has_returns && column + 1 == self.width)
     }
 
     #[inline]

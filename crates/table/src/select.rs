@@ -33,14 +33,16 @@ impl Table {
         source.require_rows()?;
         find_totals(&mut source, &used[..=features.len()]);
 
-        for variable in
-            [&mut target].into_iter().chain(&mut features).chain(&mut weights).chain(&mut groups)
-        {
+        let used =
+            [&mut target].into_iter().chain(&mut features).chain(&mut weights).chain(&mut groups);
+        map_columns(source.rows.len(), used.collect(), |variable| {
             variable.keep(&source.rows);
-            if let Values::Levels(factor) = &mut variable.values {
+            if let Values::Levels(factor) = &mut variable.values
+                && !source.dropped.is_empty()
+            {
                 factor.drop_unused_levels();
             }
-        }
+        });
         let modelled: Vec<&Variable> =
             [&target].into_iter().chain(&features).chain(&weights).collect();
         source.assumptions.extend(variable::assumptions(&modelled));
@@ -79,7 +81,10 @@ fn find_totals(source: &mut Source, variables: &[&Variable]) {
         }
     }
     let kept = || source.rows.iter().copied();
-    let by_label = || kept().find(|&row| source.label(row).is_some_and(totals::names_total));
+    let by_label = || {
+        source.label_column()?;
+        kept().find(|&row| source.label(row).is_some_and(totals::names_total))
+    };
     let by_level = |variable: &&Variable| {
         let factor = variable.factor()?;
         let code = factor.levels.iter().position(|level| totals::names_total(level))?;

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 
 use crate::cell::{is_missing, trim};
 
-/// Text with more spellings than this in one chunk repeats too little to be worth sharing.
-const SHARED_SPELLINGS: usize = 1500;
+/// Further spellings in one chunk are too rare to be worth sharing.
+const SHARED_SPELLINGS: usize = 800;
 
 /// Many short strings. Equal ones may share a spelling, but need not.
 #[derive(Debug, Clone, Default)]
@@ -22,18 +22,23 @@ pub(crate) struct Texts {
 
 impl Texts {
     /// The trimmed cells at some `places` of `text`.
-    pub(crate) fn shared(text: &str, places: impl Iterator<Item = Range<usize>>) -> Self {
-        let mut texts = Self::default();
-        let (mut short, mut long) = (HashMap::default(), HashMap::default());
-        let code = |place: Range<usize>| {
+    pub(crate) fn shared(text: &str, places: impl ExactSizeIterator<Item = Range<usize>>) -> Self {
+        let mut texts = Self { codes: vec![0; places.len()], ..Self::default() };
+        let mut short = HashMap::with_capacity_and_hasher(SHARED_SPELLINGS, Default::default());
+        let mut long = HashMap::default();
+        for (row, place) in places.enumerate() {
+            let key = packed(text, &place);
+            if let Some(&code) = key.and_then(|key| short.get(&key)) {
+                texts.codes[row] = code;
+                continue;
+            }
             let mut spell = || texts.spell(trim(&text[place.clone()]));
-            match packed(text, &place) {
-                _ if short.len() + long.len() > SHARED_SPELLINGS => spell(),
+            texts.codes[row] = match key {
+                _ if short.len() + long.len() >= SHARED_SPELLINGS => spell(),
                 Some(key) => *short.entry(key).or_insert_with(spell),
                 None => *long.entry(&text[place.clone()]).or_insert_with(spell),
-            }
-        };
-        texts.codes = places.map(code).collect();
+            };
+        }
         texts
     }
 
@@ -140,7 +145,8 @@ mod tests {
             *end += cell.len();
             Some(*end - cell.len()..*end)
         };
-        let mut texts = Texts::shared(&cells.concat(), cells.iter().scan(0, place));
+        let places: Vec<_> = cells.iter().scan(0, place).collect();
+        let mut texts = Texts::shared(&cells.concat(), places.into_iter());
         assert!(texts.spellings().count() < cells.len());
         texts.append(&texts.clone()).unwrap();
         assert!(texts.iter().eq(cells.iter().chain(&cells).map(|cell| cell.trim())));
