@@ -39,7 +39,8 @@ pub(crate) fn non_negative(what: &str, values: &[f64]) -> Result<(), Error> {
 }
 
 pub(crate) fn codes(what: &str, values: &[f64], levels: usize) -> Result<(), Error> {
-    let is_code = |value: f64| (0.0..levels as f64).contains(&value) && value.fract() == 0.0;
+    let is_code =
+        |value: f64| (0.0..levels as f64).contains(&value) && f64::from(value as u32) == value;
     each(what, values, "the index of a level", is_code)
 }
 
