@@ -1,9 +1,11 @@
 //! The classical deletion diagnostics of least squares.
 
-use estimator::Error;
+use estimator::{Error, parallel};
 use smoothers::LinearFit;
 
 use crate::left_out::LeaveOneOut;
+
+const BLOCK_ROWS: usize = 4_096;
 
 /// R's `rstudent`, `cooks.distance` and `dffits`, with one entry per row.
 ///
@@ -28,7 +30,9 @@ impl Deletion {
     pub fn new(fit: &LinearFit<'_>) -> Result<Self, Error> {
         let all = leave_one_out(fit)?;
         let (deviation, rank) = (all.deviation(), fit.rank() as f64);
-        let diagnose = |(row, &leverage): (usize, &f64)| {
+        let leverages = fit.leverage();
+        let diagnose = |row: usize| {
+            let leverage = leverages[row];
             let Some(out) = all.get(row) else { return (None, None, None) };
             let scaled = out.deviation.map(|deviation| out.residual / deviation);
             let cooks_distance = deviation.map(|s| (out.residual / s).powi(2) * leverage / rank);
@@ -38,8 +42,15 @@ impl Deletion {
                 scaled.map(|scaled| scaled * leverage.sqrt()),
             )
         };
-        let (studentized, cooks_distance, dffits) =
-            fit.leverage().iter().enumerate().map(diagnose).collect();
+        let mut columns = [(); 3].map(|()| vec![None; leverages.len()]);
+        let [first, second, third] = columns.each_mut().map(|column| column.chunks_mut(BLOCK_ROWS));
+        let blocks = first.zip(second).zip(third).enumerate().collect();
+        parallel::map(blocks, 15 * BLOCK_ROWS, |(block, ((first, second), third))| {
+            for at in 0..first.len() {
+                (first[at], second[at], third[at]) = diagnose(block * BLOCK_ROWS + at);
+            }
+        });
+        let [studentized, cooks_distance, dffits] = columns;
         Ok(Self { studentized, cooks_distance, dffits })
     }
 }

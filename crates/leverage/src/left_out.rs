@@ -23,13 +23,16 @@ pub(crate) struct LeftOut {
 
 pub(crate) struct LeaveOneOut<'a> {
     fit: &'a LinearFit<'a>,
+    residuals: Vec<f64>,
     noise: Noise,
     refitted: BTreeMap<usize, Option<LeftOut>>,
 }
 
 impl<'a> LeaveOneOut<'a> {
     pub(crate) fn new(fit: &'a LinearFit<'a>) -> Result<Self, Error> {
-        let mut all = Self { fit, noise: Noise::of(fit), refitted: BTreeMap::new() };
+        let residuals = weighted_residuals(fit);
+        let mut all =
+            Self { fit, noise: Noise::of(fit, &residuals), residuals, refitted: BTreeMap::new() };
         let sample = fit.sample();
         let cancels = |&row: &usize| {
             let (complement, remainder) = all.shares_left(row);
@@ -65,7 +68,7 @@ impl<'a> LeaveOneOut<'a> {
             freedom: self.noise.freedom - 1.0,
             ..self.noise
         };
-        let residual = weighted_residual(self.fit, row) / complement;
+        let residual = self.residuals[row] / complement;
         let is_present = self.fit.sample().loss_weight(row) > 0.0;
         is_present.then(|| LeftOut { residual, complement, deviation: others.deviation() })
     }
@@ -76,7 +79,7 @@ impl<'a> LeaveOneOut<'a> {
         if self.noise.length <= self.noise.rounding {
             return (complement, 1.0);
         }
-        let share = weighted_residual(self.fit, row) / self.noise.length;
+        let share = self.residuals[row] / self.noise.length;
         (complement, 1.0 - share * share / complement)
     }
 }
@@ -91,15 +94,14 @@ struct Noise {
 }
 
 impl Noise {
-    fn of(fit: &LinearFit<'_>) -> Self {
+    fn of(fit: &LinearFit<'_>, weighted_residuals: &[f64]) -> Self {
         let sample = fit.sample();
-        let residuals: Vec<f64> =
-            sample.present_rows().map(|row| weighted_residual(fit, row)).collect();
-        let total_weight: f64 = sample.present_rows().map(|row| sample.loss_weight(row)).sum();
+        let add = |(rows, total): (f64, f64), row| (rows + 1.0, total + sample.loss_weight(row));
+        let (rows, total_weight) = sample.present_rows().fold((0.0, 0.0), add);
         Self {
-            length: norm(&residuals),
+            length: norm(weighted_residuals),
             rounding: fit.rounding() * total_weight.sqrt(),
-            freedom: residuals.len() as f64 - fit.rank() as f64,
+            freedom: rows - fit.rank() as f64,
         }
     }
 
@@ -109,8 +111,13 @@ impl Noise {
     }
 }
 
-fn weighted_residual(fit: &LinearFit<'_>, row: usize) -> f64 {
-    fit.sample().loss_weight(row).sqrt() * fit.residuals()[row]
+/// Each residual times the root of its row's weight; 0 for an absent row, whatever it holds.
+fn weighted_residuals(fit: &LinearFit<'_>) -> Vec<f64> {
+    let mut weighted = fit.sample().loss_weights();
+    for (weight, residual) in weighted.iter_mut().zip(fit.residuals()) {
+        *weight = if *weight > 0.0 { weight.sqrt() * residual } else { 0.0 };
+    }
+    weighted
 }
 
 fn refit_without(fit: &LinearFit<'_>, row: usize) -> Result<Option<LeftOut>, Error> {
@@ -128,7 +135,7 @@ fn refit_without(fit: &LinearFit<'_>, row: usize) -> Result<Option<LeftOut>, Err
         Ok(Some(LeftOut {
             residual: weight.sqrt() * refit.residuals()[row],
             complement: 1.0 / (1.0 + weight * whitened.squared_norm_l2()),
-            deviation: Noise::of(&refit).deviation(),
+            deviation: Noise::of(&refit, &weighted_residuals(&refit)).deviation(),
         }))
     })
 }

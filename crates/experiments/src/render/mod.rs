@@ -1,6 +1,7 @@
 //! Results as figures, tables and text. Nothing here computes a statistic.
 
 mod claims;
+mod claims_json;
 pub(crate) mod ensembles;
 mod index;
 pub(crate) mod lines;
@@ -13,6 +14,6 @@ mod sheet;
 pub(crate) mod splines;
 mod styles;
 
-pub(crate) use claims::claims_json;
+pub(crate) use claims_json::claims_json;
 pub(crate) use index::index_html;
 pub use section::Section;

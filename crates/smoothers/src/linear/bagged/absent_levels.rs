@@ -43,9 +43,7 @@ impl<'a> Factors<'a> {
 
     pub(super) fn weigh(&self, bag: usize) -> LevelWeights<'_> {
         let mut weights = vec![0.0; self.whitened.weights.len()];
-        for block in &self.whitened.blocks {
-            self.whitened.loss_weights(bag, block, &mut weights[block.rows.clone()]);
-        }
+        self.whitened.loss_weights(bag, 0, &mut weights);
         self.total(&weights)
     }
 
@@ -65,8 +63,8 @@ impl<'a> Factors<'a> {
         let whitened = self.whitened;
         let indicators_of = |(term, levels): &(&Term, &[f64])| {
             let mut sums = Mat::zeros(whitened.rank(), term.columns.len() + 1);
-            for block in &whitened.blocks {
-                let rows = block.rows.clone().zip(whitened.q(block).row_iter());
+            for block in whitened.blocks.iter().map(|rows| whitened.block(rows)) {
+                let rows = block.rows.clone().zip(whitened.q(&block).row_iter());
                 for (row, q) in rows.filter(|(row, _)| whitened.weights[*row] > 0.0) {
                     let sum = sums.col_as_slice_mut(levels[row] as usize);
                     sum.iter_mut()

@@ -11,10 +11,8 @@ use faer::{Mat, MatMut, MatRef};
 use numeric::matrix::{add_product, product, set_product};
 use numeric::vector::vectorized;
 
-use super::whitened::{Block, Whitened};
+use super::whitened::{Block, MOST_MEMBERS, Whitened};
 
-/// The most members in one product.
-const MOST_MEMBERS: usize = 128;
 /// The most pairs in one product, so that they stay in the second-level cache.
 const MOST_PAIRS: usize = 256;
 
@@ -90,56 +88,81 @@ pub(super) fn aligned(buffer: &mut Vec<f64>, length: usize) -> &mut [f64] {
     &mut buffer[skip..skip + length]
 }
 
-/// The packed Gram matrix of Q and the residual, in one row for each of `members`.
+/// The packed Gram matrix of Q and the residual, in one column for each of `members`.
 pub(super) fn packed_grams(whitened: &Whitened<'_>, members: Range<usize>) -> Mat<f64> {
-    let zeros = || Mat::zeros(members.len(), pairs(whitened.rank() + 1).count());
+    // The product has to transpose the pairs or the weights, so it takes whichever are fewer.
+    let pair_count = pairs(whitened.rank() + 1).count();
+    let is_by_pair = pair_count <= members.len();
+    let (height, width) =
+        if is_by_pair { (pair_count, members.len()) } else { (members.len(), pair_count) };
     let length = whitened.blocks_per_task(whitened.resamples.bags().div_ceil(MOST_MEMBERS));
-    let tasks: Vec<&[Block]> = whitened.blocks.chunks(length).collect();
+    let tasks: Vec<&[Range<usize>]> = whitened.blocks.chunks(length).collect();
     let sum_over_task = |task: usize| {
-        let (mut grams, mut products) = (zeros(), PairProducts::new(whitened.rank() + 1));
-        let (mut by_row, mut by_member) = (Vec::new(), Mat::new());
-        for block in tasks[task] {
-            let rows = block.rows.len();
-            let by_row = aligned(&mut by_row, rows * members.len());
+        let (mut grams, mut products) =
+            (Mat::zeros(height, width), PairProducts::new(whitened.rank() + 1));
+        let (mut buffer, mut transposed) = (Vec::new(), Mat::new());
+        for rows in tasks[task] {
+            let weights = aligned(&mut buffer, rows.len() * members.len());
             vectorized(
                 #[inline(always)]
                 || {
-                    for (bag, out) in members.clone().zip(by_row.chunks_exact_mut(rows)) {
-                        whitened.loss_weights(bag, block, out);
+                    for (bag, out) in members.clone().zip(weights.chunks_exact_mut(rows.len())) {
+                        whitened.loss_weights(bag, rows.start, out);
                     }
                 },
             );
-            by_member.resize_with(members.len(), rows, |_, _| 0.0);
-            for row in 0..rows {
-                let weights = by_row.chunks_exact(rows).map(|member| member[row]);
-                by_member
-                    .col_as_slice_mut(row)
-                    .iter_mut()
-                    .zip(weights)
-                    .for_each(|(out, w)| *out = w);
+            if !is_by_pair {
+                transposed.resize_with(members.len(), rows.len(), |_, _| 0.0);
+                for row in 0..rows.len() {
+                    let members = transposed
+                        .col_as_slice_mut(row)
+                        .iter_mut()
+                        .zip(weights.chunks_exact(rows.len()));
+                    members.for_each(|(out, member)| *out = member[row]);
+                }
             }
-            products.for_each_tile(block, |first, tile| {
-                let sums = grams.as_mut().subcols_mut(first, tile.ncols());
-                add_product(sums, by_member.as_ref(), tile, 1.0);
+            let weights = MatRef::from_column_major_slice(weights, rows.len(), members.len());
+            products.for_each_tile(&whitened.block(rows), |first, tile| {
+                let grams = grams.as_mut();
+                if is_by_pair {
+                    add_product(
+                        grams.subrows_mut(first, tile.ncols()),
+                        tile.transpose(),
+                        weights,
+                        1.0,
+                    );
+                } else {
+                    add_product(
+                        grams.subcols_mut(first, tile.ncols()),
+                        transposed.as_ref(),
+                        tile,
+                        1.0,
+                    );
+                }
             });
         }
         Ok::<_, Infallible>(grams)
     };
-    let mut total = zeros();
+    let mut total = Mat::zeros(height, width);
     let cost = members.len() * whitened.cost(whitened.weights.len()) / tasks.len();
     let Ok(()) = parallel::try_for_each(tasks.len(), cost, sum_over_task, |part| total += part);
-    total
+    if is_by_pair { total } else { total.transpose().to_owned() }
 }
 
 /// The lower triangle of one member's Gram matrix.
 pub(super) fn unpack(packed: &Mat<f64>, member: usize, size: usize) -> Mat<f64> {
-    let mut gram = Mat::zeros(size, size);
-    pairs(size).zip(packed.row(member).iter()).for_each(|(pair, &value)| gram[pair] = value);
-    gram
+    let packed = packed.col_as_slice(member);
+    Mat::from_fn(size, size, |j, k| if k <= j { packed[j * (j + 1) / 2 + k] } else { 0.0 })
 }
 
 /// Packs G⁻¹ = FᵀF, for a lower triangle F, so that its product with the pairs is a quadratic form.
 pub(super) fn pack_inverse(factor: &Mat<f64>) -> Vec<f64> {
     let inverse = product(factor.transpose(), factor.as_ref());
-    pairs(factor.nrows()).map(|(j, k)| inverse[(k, j)] * if j == k { 1.0 } else { 2.0 }).collect()
+    let mut packed = Vec::with_capacity(factor.nrows() * (factor.nrows() + 1) / 2);
+    for j in 0..factor.nrows() {
+        let column = inverse.col_as_slice(j);
+        packed.extend(column[..j].iter().map(|off_diagonal| 2.0 * off_diagonal));
+        packed.push(column[j]);
+    }
+    packed
 }

@@ -69,7 +69,8 @@ impl<'a> MemberSolver<'a> {
         let solved = parallel::try_map(batches.len(), batches[0].len() * cost, |batch| {
             let members = batches[batch].clone();
             let grams = batched::packed_grams(whitened, members.clone());
-            // The cost of a refit, since any member may turn out to need one.
+            // Any member may need a refit. With many batches the threads are busy anyway.
+            let cost = if batches.len() < 4 { cost } else { 0 };
             parallel::try_map(members.len(), cost, |index| {
                 self.solve_member(members.start + index, batched::unpack(&grams, index, size))
             })

@@ -23,7 +23,7 @@ impl PresentRows {
         vectorized(
             #[inline(always)]
             || {
-                whitened.loss_weights(bag, block, &mut self.weights);
+                whitened.loss_weights(bag, block.rows.start, &mut self.weights);
                 for (row, weight) in self.weights.iter().enumerate().filter(|(_, w)| **w > 0.0) {
                     let (root, out) = (weight.sqrt(), gathered.col_as_slice_mut(present));
                     out.iter_mut()
@@ -40,7 +40,7 @@ impl PresentRows {
     pub(super) fn gram(&mut self, whitened: &Whitened<'_>, bag: usize) -> Mat<f64> {
         let mut gram = Mat::zeros(whitened.rank() + 1, whitened.rank() + 1);
         for block in &whitened.blocks {
-            let rows = self.gather(whitened, bag, block);
+            let rows = self.gather(whitened, bag, &whitened.block(block));
             let lower = (gram.as_mut(), BlockStructure::TriangularLower);
             multiply(lower, Accum::Add, (rows, BlockStructure::Rectangular), rows.transpose());
         }
@@ -69,7 +69,7 @@ impl PresentRows {
 }
 
 fn largest_block(whitened: &Whitened<'_>) -> Mat<f64> {
-    Mat::zeros(whitened.rank() + 1, whitened.blocks.first().map_or(0, |block| block.rows.len()))
+    Mat::zeros(whitened.rank() + 1, whitened.blocks.first().map_or(0, |rows| rows.len()))
 }
 
 fn multiply(

@@ -50,10 +50,11 @@ impl<'a> RowTallies<'a> {
         let whitened = self.whitened;
         let is_last = first_bag + members.len() == whitened.resamples.bags();
         let batch = |run: Range<usize>| Batch::new(whitened, first_bag + run.start, &members[run]);
-        let batches: Vec<Batch<'_>> = batched::batches(0..members.len()).map(batch).collect();
+        let batches: Vec<Batch<'_>> =
+            parallel::map(batched::batches(0..members.len()).collect(), 50_000, batch);
 
         let length = whitened.blocks_per_task(1);
-        let rows = length * whitened.blocks[0].rows.len();
+        let rows = length * whitened.blocks[0].len();
         let BaggedSmooth { fitted, leverage, leverage_error, out_of_bag } = &mut self.smooth;
         let outputs = (fitted.chunks_mut(rows).zip(leverage.chunks_mut(rows)))
             .zip(leverage_error.chunks_mut(rows).zip(out_of_bag.chunks_mut(rows)));
@@ -65,7 +66,8 @@ impl<'a> RowTallies<'a> {
             cost,
             |((blocks, tallies), ((fitted, leverage), (errors, out_of_bag)))| {
                 let mut buffers = Buffers::new(whitened);
-                for (block, kept) in blocks.iter().zip(tallies) {
+                for (rows, kept) in blocks.iter().zip(tallies) {
+                    let block = &*whitened.block(rows);
                     let mut tally = kept.take().unwrap_or_else(|| Tally::new(block.rows.len()));
                     batches.iter().for_each(|batch| buffers.tally(block, batch, &mut tally));
                     if !is_last {
@@ -73,7 +75,7 @@ impl<'a> RowTallies<'a> {
                         continue;
                     }
                     let summaries = tally.summarize(whitened.resamples, block.rows.clone());
-                    for (at, row) in (block.rows.start - blocks[0].rows.start..).zip(summaries) {
+                    for (at, row) in (block.rows.start - blocks[0].start..).zip(summaries) {
                         (fitted[at], leverage[at]) = (row.fitted, row.effect);
                         (errors[at], out_of_bag[at]) = (row.effect_error, row.out_of_bag);
                     }
@@ -158,7 +160,7 @@ impl<'a> Buffers<'a> {
                 vectorized(
                     #[inline(always)]
                     || {
-                        whitened.counts(bag, block, counts);
+                        whitened.counts(bag, block.rows.start, counts);
                         weigh_forms(counts, &whitened.weights[block.rows.clone()], leverage);
                         finish_fitted(whitened, block, member, fitted);
                     },

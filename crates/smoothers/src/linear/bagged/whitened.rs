@@ -1,5 +1,6 @@
 //! The plain fit's Q, in blocks that every resample shares.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use estimator::{Error, Resamples, parallel};
@@ -13,19 +14,26 @@ const BLOCK_ROWS: usize = 240;
 const FEWEST_TASKS: usize = 8;
 /// Above this rank, or with fewer bags, products of column pairs are not worth forming.
 const BATCHED_RANK: usize = 80;
-const BATCHED_BAGS: usize = 12;
+const BATCHED_BAGS: usize = 4;
+/// The most members in one product.
+pub(super) const MOST_MEMBERS: usize = 128;
 
 pub(super) struct Whitened<'a> {
     pub(super) fit: &'a LinearFit<'a>,
     pub(super) resamples: &'a Resamples,
     /// The loss weights of the plain fit, which each resample's counts multiply.
     pub(super) weights: Vec<f64>,
-    pub(super) blocks: Vec<Block>,
+    /// The rows of each block.
+    pub(super) blocks: Vec<Range<usize>>,
+    /// Every block, or none if one batch holds all members: two passes then compute Q twice in less
+    /// time than it takes to write it to fresh memory.
+    kept: Vec<Block>,
     /// Whether members are handled many at a time, or one by one.
     pub(super) is_batched: bool,
 }
 
 /// Some consecutive rows.
+#[derive(Clone)]
 pub(super) struct Block {
     pub(super) rows: Range<usize>,
     /// Q, and the plain residual as one more column. Transposed unless members are batched, so that
@@ -41,24 +49,42 @@ impl<'a> Whitened<'a> {
         sample.check_resamples(resamples)?;
         let (columns, rank) = fit.solution.whitening.shape();
         let is_batched = rank <= BATCHED_RANK && resamples.bags() >= BATCHED_BAGS;
-        let target = fit.model().scaling.target;
-        let block = |rows: Range<usize>| {
-            let fitted = fit.model().evaluate(&fit.expanded, rows.clone());
-            let mut stored = Mat::zeros(rows.len(), rank + 1);
-            fit.solution.whiten(&fit.expanded, rows.clone(), stored.get_mut(.., ..rank));
-            let responses = sample.target()[rows.clone()].iter().zip(&fitted);
-            for (residual, (&y, fitted)) in stored.col_as_slice_mut(rank).iter_mut().zip(responses)
-            {
-                *residual = target.apply(y) - fitted;
-            }
-            let stored = if is_batched { stored } else { stored.transpose().to_owned() };
-            Block { rows, stored, fitted }
-        };
         let length =
             sample.rows().div_ceil(FEWEST_TASKS).next_multiple_of(16).clamp(96, BLOCK_ROWS);
-        let cost = length * (columns + 4) * (rank + 32) / 16;
-        let blocks = parallel::map(row_blocks(sample.rows(), length).collect(), cost, block);
-        Ok(Self { fit, resamples, weights: sample.loss_weights(), blocks, is_batched })
+        let blocks: Vec<_> = row_blocks(sample.rows(), length).collect();
+        let weights = sample.loss_weights();
+        let mut whitened = Self { fit, resamples, weights, blocks, kept: Vec::new(), is_batched };
+        if !is_batched || resamples.bags() > MOST_MEMBERS {
+            let cost = length * (columns + 4) * (rank + 32) / 16;
+            whitened.kept =
+                parallel::map(whitened.blocks.clone(), cost, |rows| whitened.compute(rows));
+        }
+        Ok(whitened)
+    }
+
+    /// The block of these `rows`, which are one of `blocks`.
+    pub(super) fn block(&self, rows: &Range<usize>) -> Cow<'_, Block> {
+        let kept = self.kept.get(rows.start / self.blocks[0].len());
+        kept.map_or_else(|| Cow::Owned(self.compute(rows.clone())), Cow::Borrowed)
+    }
+
+    fn compute(&self, rows: Range<usize>) -> Block {
+        let (fit, rank) = (self.fit, self.rank());
+        let (height, width) =
+            if self.is_batched { (rows.len(), rank + 1) } else { (rank + 1, rows.len()) };
+        let mut stored = Mat::zeros(height, width);
+        let by_row =
+            if self.is_batched { stored.as_mut() } else { stored.as_mut().transpose_mut() };
+        let (q, residuals) = by_row.split_at_col_mut(rank);
+        fit.solution.whiten(&fit.expanded, rows.clone(), q);
+
+        let fitted = fit.model().evaluate(&fit.expanded, rows.clone());
+        let responses = fit.sample().target()[rows.clone()].iter().zip(&fitted);
+        let target = fit.model().scaling.target;
+        for (residual, (&y, fitted)) in residuals.col_mut(0).iter_mut().zip(responses) {
+            *residual = target.apply(y) - fitted;
+        }
+        Block { rows, stored, fitted }
     }
 
     pub(super) fn rank(&self) -> usize {
@@ -71,19 +97,19 @@ impl<'a> Whitened<'a> {
         if self.is_batched { stored } else { stored.transpose() }.subcols(0, self.rank())
     }
 
-    /// Writes member `bag`'s counts at the rows of `block`.
+    /// Writes member `bag`'s counts from `first_row` on.
     #[inline(always)]
-    pub(super) fn counts(&self, bag: usize, block: &Block, out: &mut [f64]) {
+    pub(super) fn counts(&self, bag: usize, first_row: usize, out: &mut [f64]) {
         if let Some(counts) = self.resamples.get(bag) {
-            counts.copy_to(block.rows.start, out);
+            counts.copy_to(first_row, out);
         }
     }
 
-    /// Writes member `bag`'s loss weights at the rows of `block`.
+    /// Writes member `bag`'s loss weights from `first_row` on.
     #[inline(always)]
-    pub(super) fn loss_weights(&self, bag: usize, block: &Block, out: &mut [f64]) {
-        self.counts(bag, block, out);
-        out.iter_mut().zip(&self.weights[block.rows.clone()]).for_each(|(count, v)| *count *= v);
+    pub(super) fn loss_weights(&self, bag: usize, first_row: usize, out: &mut [f64]) {
+        self.counts(bag, first_row, out);
+        out.iter_mut().zip(&self.weights[first_row..]).for_each(|(count, v)| *count *= v);
     }
 
     /// The rough time of one member's pass over `rows` rows, in nanoseconds.
