@@ -1,12 +1,12 @@
+use estimator::resample::Counts;
 use estimator::{
     Change, Dataset, Edit, Error, Learner, Reaction, Resamples, Sample, Seed, parallel,
 };
-use numeric::vector::sum_pairs;
 
-use super::constant::{Location, is_unweighted};
+use super::constant::Location;
+use super::sums::Weighted;
 
 const METHOD: &str = "the mean";
-const BLOCK_ROWS: usize = 256;
 
 /// The weighted mean of the target. A fit costs O(rows), and each edit O(1) more.
 #[derive(Debug, Clone, Copy)]
@@ -48,19 +48,13 @@ impl Mean {
 /// The mean and the total weight.
 fn mean_and_total(sample: Sample<'_>) -> Result<(f64, f64), Error> {
     sample.check_regression(METHOD)?;
-    let target = sample.target();
+    member_mean(&Weighted::new(sample), None)
+}
+
+fn member_mean(rows: &Weighted<'_>, counts: Option<Counts<'_>>) -> Result<(f64, f64), Error> {
     // Summing about a present value keeps a constant target exact, and a large offset harmless.
-    let origin = target[sample.present_rows().next().ok_or(Error::NoRows)?];
-    let is_unweighted = is_unweighted(sample);
-    let (mut sum, mut total, mut weights) = (0.0, 0.0, [1.0; BLOCK_ROWS]);
-    for (block, first) in target.chunks(BLOCK_ROWS).zip((0..).step_by(BLOCK_ROWS)) {
-        let weights = &mut weights[..block.len()];
-        if !is_unweighted {
-            weights.iter_mut().zip(first..).for_each(|(w, row)| *w = sample.loss_weight(row));
-        }
-        sum += sum_pairs(weights, block, |weight, y| weight * (y - origin));
-        total += sum_pairs(weights, block, |weight, _| weight);
-    }
+    let origin = rows.first(counts).ok_or(Error::NoRows)?;
+    let (sum, total) = rows.sums(counts, |y| y - origin);
     let mean = origin + sum / total;
     if mean.is_finite() && total.is_finite() {
         Ok((mean, total))
@@ -74,6 +68,20 @@ impl Learner for Mean {
 
     fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<Location, Error> {
         Ok(Location(mean_and_total(sample)?.0))
+    }
+
+    fn fit_members(
+        &self,
+        sample: Sample<'_>,
+        resamples: &Resamples,
+        _: Seed,
+    ) -> Result<Vec<Location>, Error> {
+        sample.check_regression(METHOD)?;
+        sample.check_resamples(resamples)?;
+        let rows = Weighted::new(sample);
+        parallel::try_map(resamples.bags(), sample.rows() / 2, |bag| {
+            Ok(Location(member_mean(&rows, resamples.get(bag))?.0))
+        })
     }
 
     fn react(&self, sample: Sample<'_>, edits: &[Edit], _: Seed) -> Result<Vec<Reaction>, Error> {

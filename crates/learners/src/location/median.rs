@@ -5,7 +5,8 @@ use numeric::median;
 
 use super::constant::{Location, is_unweighted};
 use super::limit;
-use super::ranking::Ranking;
+use super::ranking::{Ranking, check_total, halves, midpoint};
+use super::sums::Weighted;
 
 const METHOD: &str = "the median";
 
@@ -39,7 +40,7 @@ impl Median {
     pub fn rank_weights(data: &Dataset, resamples: &Resamples) -> Result<Vec<f64>, Error> {
         let sorted = Self::new(data)?.sort(data.sample())?;
         let mut weights = vec![0.0; data.rows()];
-        let middles = sorted.map_members(data.sample(), resamples, |r| r.middle_ranks())?;
+        let middles = sorted.middle_ranks(data.sample(), resamples)?;
         middles.as_flattened().iter().for_each(|&rank| weights[rank] += 0.5);
         weights.iter_mut().for_each(|weight| *weight /= resamples.bags() as f64);
         Ok(weights)
@@ -74,17 +75,36 @@ impl Sorted {
         Ranking::new(&self.values, self.column.order().iter().map(|&row| weight(row as usize)))
     }
 
-    fn map_members<T: Send>(
+    /// The two ranks whose midpoint is each member's median.
+    ///
+    /// Reading counts by rank misses the cache. So one pass in row order weighs what lies below the
+    /// central value, and only the ranks from there to the member's median are read.
+    fn middle_ranks(
         &self,
         sample: Sample<'_>,
         resamples: &Resamples,
-        read: impl Fn(Ranking<'_>) -> T + Sync,
-    ) -> Result<Vec<T>, Error> {
+    ) -> Result<Vec<[usize; 2]>, Error> {
         sample.check_resamples(resamples)?;
-        let members = parallel::map(resamples.iter().collect(), 3 * sample.rows(), |counts| {
-            self.rank(|row| counts.get(row) * sample.loss_weight(row)).map(&read)
-        });
-        members.into_iter().collect()
+        let (rows, order) = (Weighted::new(sample), self.column.order());
+        let centre = self.values[order.len() / 2];
+        let start = self.values.partition_point(|&value| value < centre);
+        parallel::try_map(resamples.bags(), sample.rows(), |bag| {
+            let counts = resamples.get(bag);
+            let weight = |rank: usize| rows.weight(counts, order[rank] as usize);
+            let (mut below, total) = rows.sums(counts, |y| f64::from(y < centre));
+            let mut rank = start;
+            Ok(halves(check_total(total)?).map(|level| {
+                while rank > 0 && below >= level {
+                    rank -= 1;
+                    below -= weight(rank);
+                }
+                while rank + 1 < order.len() && below + weight(rank) < level {
+                    below += weight(rank);
+                    rank += 1;
+                }
+                rank
+            }))
+        })
     }
 }
 
@@ -105,7 +125,9 @@ impl Learner for Median {
         resamples: &Resamples,
         _: Seed,
     ) -> Result<Vec<Location>, Error> {
-        self.sort(sample)?.map_members(sample, resamples, |ranking| Location(ranking.median()))
+        let sorted = self.sort(sample)?;
+        let median = |ranks: [usize; 2]| Location(midpoint(ranks.map(|rank| sorted.values[rank])));
+        Ok(sorted.middle_ranks(sample, resamples)?.into_iter().map(median).collect())
     }
 
     fn react(

@@ -5,6 +5,7 @@ mod limit;
 mod mean;
 mod median;
 mod ranking;
+mod sums;
 
 pub use constant::Location;
 pub use mean::Mean;

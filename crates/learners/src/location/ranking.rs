@@ -23,11 +23,7 @@ impl<'a> Ranking<'a> {
             total
         });
         let totals = running.collect();
-        match total {
-            0.0 => Err(Error::NoRows),
-            f64::INFINITY => Err(Error::Overflow { what: "the total weight" }),
-            _ => Ok(Self { values, totals, total }),
-        }
+        Ok(Self { values, totals, total: check_total(total)? })
     }
 
     pub(super) fn total(&self) -> f64 {
@@ -35,7 +31,7 @@ impl<'a> Ranking<'a> {
     }
 
     /// The two ranks whose midpoint is the median. They differ if the weight splits evenly.
-    pub(super) fn middle_ranks(&self) -> [usize; 2] {
+    fn middle_ranks(&self) -> [usize; 2] {
         halves(self.total).map(|level| self.rank_reaching(level))
     }
 
@@ -87,11 +83,19 @@ impl<'a> Ranking<'a> {
     }
 }
 
+pub(super) fn check_total(total: f64) -> Result<f64, Error> {
+    match total {
+        0.0 => Err(Error::NoRows),
+        _ if total.is_finite() => Ok(total),
+        _ => Err(Error::Overflow { what: "the total weight" }),
+    }
+}
+
 /// Just under and just over half of `total`.
-fn halves(total: f64) -> [f64; 2] {
+pub(super) fn halves(total: f64) -> [f64; 2] {
     [(0.5 - TIE) * total, (0.5 + TIE) * total]
 }
 
-fn midpoint([low, high]: [f64; 2]) -> f64 {
+pub(super) fn midpoint([low, high]: [f64; 2]) -> f64 {
     low.midpoint(high)
 }
