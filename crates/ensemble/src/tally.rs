@@ -70,7 +70,7 @@ impl Tally {
         // Folds are random only in which other rows share a row's fold.
         let randomness = match resamples.scheme() {
             Some(Scheme::LeaveOneOut) => 0.0,
-            Some(Scheme::KFold) => (1.0 - members / resamples.rows() as f64).max(0.0).sqrt(),
+            Some(Scheme::KFold) => (1.0 - members / resamples.units() as f64).max(0.0).sqrt(),
             _ => 1.0,
         };
         (0..self.rows).zip(rows).map(move |(index, row)| {
@@ -170,6 +170,23 @@ fn terms<S: pulp::Simd>(simd: S, w: S::f64s, fitted: S::f64s, e: S::f64s) -> [S:
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn one_fold_per_group_leaves_nothing_to_chance() {
+        let groups = [0, 0, 1, 1, 2, 2, 3, 3];
+        let plan = resample::Plan {
+            scheme: Scheme::KFold,
+            bags: 4,
+            groups: Some(&groups),
+            ..Default::default()
+        };
+        let (folds, mut tally) = (plan.draw(8).unwrap(), Tally::new(1));
+        for (counts, effect) in folds.iter().zip([1.0, 2.0, 4.0, 8.0]) {
+            tally.add(&[counts.get(0)], &[0.0], &[counts.get(0) * effect]);
+        }
+        assert_eq!(tally.summarize(&folds, [0]).next().unwrap().effect_error, Some(0.0));
+        assert_eq!(folds.select_rows(&[0, 1, 7]).unwrap().units(), 2);
+    }
 
     #[test]
     fn members_added_together_or_apart_give_the_textbook_summary() {

@@ -73,6 +73,7 @@ mod tests {
         buffer[7] = 0.5;
         assert!(matches!(buffer, Buffer::Mapped(_)) && buffer == buffer.clone());
         assert_eq!((buffer.len(), buffer.iter().sum()), (MAPPED_BYTES / 8 + 1, 0.5));
+        assert!(buffer != Buffer::zeros(buffer.len()).unwrap());
         assert!(Buffer::<u8>::zeros(usize::MAX / 2).is_none());
     }
 }

@@ -71,6 +71,7 @@ impl Plan<'_> {
             cells,
             scheme: Some(self.scheme),
             balance: self.balance(&design),
+            units: units.count(),
             groups: units.groups,
             strata: units.strata,
         })

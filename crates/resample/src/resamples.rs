@@ -17,6 +17,7 @@ pub struct Resamples {
     pub(crate) cells: Cells,
     pub(crate) scheme: Option<Scheme>,
     pub(crate) groups: Option<Vec<u32>>,
+    pub(crate) units: usize,
     pub(crate) strata: Option<Vec<u32>>,
     /// The variance of a row's total in each stratum, when totals are fixed.
     pub(crate) balance: Option<Vec<f64>>,
@@ -77,6 +78,11 @@ impl Resamples {
         self.shape.bags
     }
 
+    /// How many things are resampled: the groups if there are any, and otherwise the rows.
+    pub fn units(&self) -> usize {
+        self.units
+    }
+
     /// The counts of resample `bag`, if there is one.
     #[inline]
     pub fn get(&self, bag: usize) -> Option<Counts<'_>> {
@@ -133,11 +139,14 @@ impl Resamples {
             }
             kept
         });
+        let groups = self.groups().map(recode);
+        let last_group = groups.iter().flatten().max();
         let selected = Self {
+            units: last_group.map_or(rows.len(), |&last| last as usize + 1),
             shape: Shape { rows: rows.len(), ..self.shape },
             cells: self.cells.gather(self.shape, &picked)?,
             scheme: self.scheme,
-            groups: self.groups().map(recode),
+            groups,
             strata,
             balance,
         };
@@ -186,12 +195,21 @@ impl Resamples {
     }
 
     fn supplied(shape: Shape, cells: Cells) -> Self {
-        Self { shape, cells, scheme: None, groups: None, strata: None, balance: None }
+        Self {
+            shape,
+            cells,
+            units: shape.rows,
+            scheme: None,
+            groups: None,
+            strata: None,
+            balance: None,
+        }
     }
 
     fn transformed(&self, cells: Cells) -> Self {
         Self {
             groups: self.groups.clone(),
+            units: self.units,
             strata: self.strata.clone(),
             ..Self::supplied(self.shape, cells)
         }
