@@ -66,6 +66,10 @@ pub fn inverse_cholesky(mut lower: Mat<f64>) -> Option<Mat<f64>> {
 /// triangle; `None` if they do not converge.
 pub fn symmetric_eigen(lower: MatRef<'_, f64>) -> Option<(Col<f64>, Mat<f64>)> {
     let (side, params) = (lower.nrows(), Default::default());
+    // faer's scratch size underflows for an empty matrix.
+    if side == 0 {
+        return Some((Col::zeros(0), Mat::new()));
+    }
     let (mut values, mut vectors) = (Diag::zeros(side), Mat::zeros(side, side));
     let scratch = self_adjoint_evd_scratch::<f64>(side, ComputeEigenvectors::Yes, Par::Seq, params);
     let mut buffer = MemBuffer::new(scratch);
