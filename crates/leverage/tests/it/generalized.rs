@@ -1,5 +1,6 @@
 use ensemble::Bag;
 use leverage::estimator::{Edit, Error, Learner, Reaction, Refitting, Sample};
+use leverage::resample::Resamples;
 use leverage::smoothers::LinearModel;
 use leverage::{Dataset, Influence, Linear, Plan, Seed, generalized_leverage};
 
@@ -71,7 +72,7 @@ fn far_rows_keep_the_share_of_leverage_that_their_presence_predicts() {
 #[test]
 fn the_summary_of_known_leverages() {
     let data = Dataset::from_columns(&[[0.0, 1.0, 2.0, 3.0]], &[1.0, 3.0, 4.0, 7.0]).unwrap();
-    let resamples = leverage::resample::Resamples::identity(4, 2).unwrap();
+    let resamples = Resamples::identity(4, 2).unwrap();
     let influence =
         Influence::of_smoother(&Linear::least_squares(&data).unwrap(), &data, &resamples).unwrap();
     let summary = influence.equalization().unwrap().bagged;
@@ -103,4 +104,37 @@ fn a_learner_that_skips_edits_is_refused() {
     for result in [alone, bagged] {
         assert!(matches!(result, Err(Error::LengthMismatch { .. })));
     }
+}
+
+#[test]
+fn the_most_influential_rows_have_most_leverage_or_most_pull() {
+    let x = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 30.0];
+    let mut y = x.map(|x| 1e3 + x);
+    y[5] -= 40.0;
+    let data = Dataset::from_columns(&[x], &y).unwrap();
+    let resamples = Resamples::identity(10, 2).unwrap();
+    let influence =
+        Influence::of_smoother(&Linear::least_squares(&data).unwrap(), &data, &resamples).unwrap();
+    assert_eq!(influence.most_influential(2), [9, 5]);
+    assert_eq!(influence.most_influential(3), [9, 0, 5]);
+    assert_eq!(influence.most_influential(99), [9, 0, 1, 2, 3, 4, 5, 8, 6, 7]);
+}
+
+#[test]
+fn leverages_that_differ_by_rounding_have_no_spread() {
+    let spread = |last: f64| {
+        let mut x = [0.1, 0.7].repeat(500);
+        x[999] = last;
+        let data = Dataset::from_columns(&[&x], &x).unwrap();
+        let (model, resamples) =
+            (Linear::least_squares(&data).unwrap(), Resamples::identity(1_000, 1).unwrap());
+        Influence::of_smoother(&model, &data, &resamples)
+            .unwrap()
+            .equalization()
+            .unwrap()
+            .plain
+            .spread
+    };
+    assert_eq!(spread(0.7), 0.0);
+    assert!(spread(0.700_01) > 0.0);
 }

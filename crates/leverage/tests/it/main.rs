@@ -1,5 +1,6 @@
 //! Diagnostics against R, fast paths against refits, and verdicts on known and simulated data.
 
+mod correction;
 mod deletion;
 mod error_change;
 mod generalized;
