@@ -1,7 +1,8 @@
 """Times one Python peer: `run.py MODULE.NAME FOLDER`, or prints versions with no arguments.
 
 NAME is a list of methods that give the same answer. Each is tried on a pool of threads and, if it
-is quick, on one thread with the BLAS threaded instead. The fastest way is timed again.
+is quick, on one thread with the BLAS threaded instead. The fastest way is timed again. `NAME:blas`
+rules out the pool.
 """
 
 import importlib
@@ -25,6 +26,8 @@ QUICK_SECONDS = 0.5
 
 
 def main(name: str, folder: Path) -> None:
+    name, _, restriction = name.partition(":")
+    may_pool = restriction != "blas"
     module, _, attribute = name.partition(".")
     methods: list[Method] = getattr(importlib.import_module(module), attribute)
     problem = load(folder)
@@ -58,10 +61,10 @@ def main(name: str, folder: Path) -> None:
     answers = {}
     for method in methods:
         try:
-            answers[method] = run(method, True, 2)
+            answers[method] = run(method, may_pool, 2)
         except NotImplementedError:
             continue
-        if min(times[method, True]) < QUICK_SECONDS:
+        if may_pool and min(times[method, True]) < QUICK_SECONDS:
             run(method, False, 2)
     best = min(times, key=lambda way: min(times[way]))
     if sum(times[best]) < job["patience"]:

@@ -5,6 +5,10 @@ use crate::case::Engine::{OneThread, ProductRate, Python, R};
 use crate::case::{EXACT, Peer};
 
 pub(crate) const NUMPY_LINEAR: Peer = Peer::new("NumPy", Python("linear.BAGGED"), EXACT);
+pub(crate) const NUMPY_LINEAR_BLAS: Peer =
+    Peer::new("NumPy, OpenBLAS's threads only", Python("linear.BAGGED:blas"), EXACT);
+pub(crate) const NUMPY_COUNTS_SERIAL: Peer =
+    Peer::new("NumPy, one thread", Python("counts.NUMPY:blas"), Moments);
 pub(crate) const NUMPY_PLAIN: Peer = Peer::new("NumPy", Python("linear.PLAIN"), EXACT);
 pub(crate) const NUMPY_KERNEL: Peer = Peer::new("NumPy", Python("kernel.BAGGED"), EXACT);
 pub(crate) const NUMPY_LOCATION: Peer = Peer::new("NumPy", Python("location.BAGGED"), EXACT);
