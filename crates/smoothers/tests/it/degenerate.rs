@@ -78,6 +78,17 @@ fn bad_options_are_refused_by_name() {
 }
 
 #[test]
+fn powers_that_would_round_to_zero_are_refused() {
+    let set_up = |x: [f64; 3], degree| {
+        let data = Dataset::from_columns(&[x], &[1.0, 2.0, 4.0]).unwrap();
+        Linear::new(&data, LinearOptions { degree, ..Default::default() })
+    };
+    let tiny = [1e-150, 2e-150, 4e-150];
+    assert!(matches!(set_up(tiny, 3), Err(Error::Overflow { .. })));
+    assert!(set_up(tiny, 2).is_ok() && set_up([5.0; 3], 3).is_ok());
+}
+
+#[test]
 fn sizes_past_the_limits_are_refused() {
     let rows = MAX_MATRIX_ROWS + 1;
     let y = Column::numeric("y", normals(Seed(1), rows)).unwrap();
