@@ -1,14 +1,22 @@
 //! The two types that a count is stored in.
 
+use crate::vector::vectorized;
+
 /// A stored count. The methods are for whole counts.
 pub(crate) trait Cell: bytemuck::Pod + Send + Sync + From<u8> {
-    /// Adds one. A byte wraps around, which the caller detects from the total.
+    /// A byte wraps around, which the caller detects from the total.
+    fn wrapping_from(count: u32) -> Self;
+    /// Adds one, and wraps around likewise.
     fn increment(&mut self);
-    fn decrement(&mut self);
     fn whole(self) -> usize;
 
     fn total(counts: &[Self]) -> usize {
         counts.iter().map(|count| count.whole()).sum()
+    }
+
+    /// Whether `counts`, into which `size` cards were drawn, still hold them all.
+    fn are_intact(counts: &[Self], size: usize) -> bool {
+        size <= u8::MAX.into() || Self::total(counts) == size
     }
 
     fn largest(counts: &[Self]) -> usize {
@@ -21,8 +29,9 @@ impl Cell for f64 {
         *self += 1.0;
     }
 
-    fn decrement(&mut self) {
-        *self -= 1.0;
+    #[inline(always)]
+    fn wrapping_from(count: u32) -> Self {
+        count.into()
     }
 
     fn whole(self) -> usize {
@@ -37,8 +46,9 @@ impl Cell for u8 {
         *self = self.wrapping_add(1);
     }
 
-    fn decrement(&mut self) {
-        *self -= 1;
+    #[inline(always)]
+    fn wrapping_from(count: u32) -> Self {
+        count as u8
     }
 
     fn whole(self) -> usize {
@@ -46,8 +56,17 @@ impl Cell for u8 {
     }
 
     fn total(counts: &[u8]) -> usize {
-        let short = |run: &[u8]| run.iter().map(|&count| u16::from(count)).sum::<u16>();
-        counts.chunks(256).map(|run| usize::from(short(run))).sum()
+        vectorized(
+            #[inline(always)]
+            || {
+                let (runs, rest) = counts.as_chunks::<128>();
+                let mut total = 0;
+                for run in runs {
+                    total += run.iter().map(|&count| usize::from(count)).sum::<usize>();
+                }
+                total + rest.iter().map(|&count| usize::from(count)).sum::<usize>()
+            },
+        )
     }
 
     fn largest(counts: &[u8]) -> usize {

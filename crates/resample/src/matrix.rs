@@ -2,6 +2,7 @@
 
 use crate::buffer::Buffer;
 use crate::cell::Cell;
+use crate::counts::Slice;
 use crate::error::Error;
 use crate::limits::{MAX_BAGS, MAX_BYTES, MAX_ROWS};
 use crate::threads;
@@ -10,6 +11,8 @@ use crate::threads;
 pub(crate) enum Cells {
     Bytes(Buffer<u8>),
     Floats(Buffer<f64>),
+    /// Overlapping resamples: the first is at the end, and each next one starts a byte earlier.
+    Windows(Vec<u8>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +54,15 @@ impl Shape {
 }
 
 impl Cells {
+    #[inline]
+    pub(crate) fn resample(&self, rows: usize, bag: usize) -> Slice<'_> {
+        match self {
+            Self::Bytes(cells) => Slice::Bytes(&cells[bag * rows..][..rows]),
+            Self::Floats(cells) => Slice::Floats(&cells[bag * rows..][..rows]),
+            Self::Windows(cells) => Slice::Bytes(window(cells, rows, bag)),
+        }
+    }
+
     /// Gives each row the count that its resample holds at the row's position, in place.
     pub(crate) fn expand(&mut self, positions: &[u32], units: usize) {
         fn expand<T: Cell>(cells: &mut [T], positions: &[u32], units: usize) {
@@ -62,22 +74,32 @@ impl Cells {
         match self {
             Self::Bytes(cells) => expand(cells, positions, units),
             Self::Floats(cells) => expand(cells, positions, units),
+            // Leave-one-out ignores strata, and groups of one row are numbered as their rows.
+            Self::Windows(_) => {}
         }
     }
 
     /// The counts of `picked` rows out of `shape.rows`. Every index must be in range.
     pub(crate) fn gather(&self, shape: Shape, picked: &[u32]) -> Result<Self, Error> {
-        fn gather<T: Cell>(cells: &[T], shape: Shape, picked: &[u32]) -> Result<Buffer<T>, Error> {
-            let rows = picked.len();
-            Shape { rows, ..shape }.build(|bag, counts| {
-                look_up(&cells[bag * shape.rows..][..shape.rows], picked, counts);
-            })
-        }
+        let Shape { rows, bags } = shape;
+        let shape = Shape { rows: picked.len(), bags };
         match self {
-            Self::Bytes(cells) => gather(cells, shape, picked).map(Self::Bytes),
-            Self::Floats(cells) => gather(cells, shape, picked).map(Self::Floats),
+            Self::Bytes(cells) => shape
+                .build(|bag, counts| look_up(&cells[bag * rows..], picked, counts))
+                .map(Self::Bytes),
+            Self::Floats(cells) => shape
+                .build(|bag, counts| look_up(&cells[bag * rows..], picked, counts))
+                .map(Self::Floats),
+            Self::Windows(cells) => shape
+                .build(|bag, counts| look_up(window(cells, rows, bag), picked, counts))
+                .map(Self::Bytes),
         }
     }
+}
+
+#[inline]
+fn window(cells: &[u8], rows: usize, bag: usize) -> &[u8] {
+    &cells[cells.len() - rows - bag..][..rows]
 }
 
 fn look_up<T: Cell>(source: &[T], indices: &[u32], out: &mut [T]) {

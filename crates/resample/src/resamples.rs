@@ -1,7 +1,7 @@
 //! The matrix of counts.
 
 use crate::buffer::Buffer;
-use crate::counts::{Counts, Slice};
+use crate::counts::Counts;
 use crate::error::Error;
 use crate::matrix::{Cells, Shape};
 use crate::scheme::Scheme;
@@ -187,11 +187,7 @@ impl Resamples {
 
     #[inline]
     fn resample(&self, bag: usize) -> Counts<'_> {
-        let range = bag * self.shape.rows..(bag + 1) * self.shape.rows;
-        Counts(match &self.cells {
-            Cells::Bytes(cells) => Slice::Bytes(&cells[range]),
-            Cells::Floats(cells) => Slice::Floats(&cells[range]),
-        })
+        Counts(self.cells.resample(self.shape.rows, bag))
     }
 
     fn supplied(shape: Shape, cells: Cells) -> Self {

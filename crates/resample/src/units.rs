@@ -31,11 +31,13 @@ impl Units {
         let (groups, strata) = (checked("groups", groups)?, checked("strata", strata)?);
         let (ranges, positions) = match (&groups, &strata) {
             (None, None) => (std::iter::once(0..rows).collect(), None),
-            _ => {
+            (Some(groups), None) => {
+                let last = groups.iter().copied().fold(0, u32::max) as usize;
+                (std::iter::once(0..last + 1).collect(), Some(groups.clone()))
+            }
+            (_, Some(strata)) => {
                 let unit = |row| groups.as_ref().map_or(row, |codes| codes[row] as usize);
-                let stratum =
-                    |row| strata.as_ref().map_or(0, |codes: &Vec<u32>| codes[row] as usize);
-                let (ranges, positions) = lay_out(rows, unit, stratum)?;
+                let (ranges, positions) = lay_out(rows, unit, |row| strata[row] as usize)?;
                 (ranges, Some(positions))
             }
         };
@@ -53,14 +55,19 @@ impl Units {
 }
 
 /// Numbers the labels from 0 in order of first appearance.
-pub(crate) fn dense_codes(labels: impl Iterator<Item = u32>) -> Vec<u32> {
-    let mut codes = HashMap::new();
-    labels
-        .map(|label| {
-            let next = codes.len() as u32;
-            *codes.entry(label).or_insert(next)
-        })
-        .collect()
+pub(crate) fn dense_codes(labels: impl ExactSizeIterator<Item = u32>) -> Vec<u32> {
+    const UNSEEN: u32 = u32::MAX;
+    // Labels are mostly small numbers, which need no hashing.
+    let (mut small, mut large, mut next) = (vec![UNSEEN; labels.len()], HashMap::new(), 0);
+    let code = |label: u32| {
+        let code = small.get_mut(label as usize);
+        let code = code.unwrap_or_else(|| large.entry(label).or_insert(UNSEEN));
+        if *code == UNSEEN {
+            (*code, next) = (next, next + 1);
+        }
+        *code
+    };
+    labels.map(code).collect()
 }
 
 /// A counting sort of units by stratum. Both are numbered in order of first appearance.

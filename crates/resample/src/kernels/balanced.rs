@@ -5,14 +5,16 @@
 //! parallel; the few cards by which resamples overshoot are then moved to *level* them. Neither
 //! step favours a card, so with replacement every deal is equally likely, as after a shuffle.
 
+use std::hint::black_box;
 use std::iter::repeat_n;
 
-use rand::seq::SliceRandom;
-
 use super::design::{Design, Stratum};
+use super::halving::{PILES, deal_piles};
 use super::independent::{with_replacement, without_replacement};
+use super::lanes::LaneGenerator;
+use super::level::{level_counts, level_presence};
 use super::uniform::indices;
-use crate::buffer::Buffer;
+use crate::buffer::fault_in;
 use crate::cell::Cell;
 use crate::error::Error;
 use crate::matrix::Cells;
@@ -23,31 +25,37 @@ use crate::threads;
 const DECK_CARDS: usize = 1 << 18;
 /// A card is a byte.
 const DECK_UNITS: usize = 256;
-/// Units spread before their counts are copied out: a cache line of each resample.
+/// Fewer units than this would leave too many vector lanes idle.
+const LANE_UNITS: usize = PILES / 4;
+/// Units spread one by one before their counts are copied out: a cache line of each resample.
 const TILE: usize = 64;
+/// Units whose counts are fetched into the cache together.
+const AHEAD: usize = 4 * PILES;
 /// The most pieces of parallel work in a stratum.
 const BANDS: usize = 64;
 
 pub(crate) fn balanced_bootstrap(design: &Design) -> Result<Cells, Error> {
-    fn draw<T: Cell>(design: &Design) -> Result<Buffer<T>, Error> {
-        each_stratum(design, |mut table| {
-            if table.extra.len() <= DECK_UNITS && table.cards() <= DECK_CARDS {
-                table.deal();
-            } else {
-                table.spread(with_replacement);
-                table.level(pick_card);
+    fn draw<T: Cell>(design: &Design, cells: &mut [T]) -> bool {
+        each_stratum(design, cells, |mut table| {
+            match table.extra.len() {
+                ..=DECK_UNITS if table.cards() <= DECK_CARDS => return table.deal(),
+                ..LANE_UNITS => table.spread_one_by_one(with_replacement),
+                _ => table.spread_in_lanes(),
             }
+            level_counts(&mut table.resamples, table.size, table.seed.child(BANDS as u64))
         })
     }
     design.narrowest(draw, draw)
 }
 
 pub(crate) fn balanced_subsample(design: &Design) -> Result<Cells, Error> {
-    let cells = each_stratum(design, |mut table| {
-        table.spread(without_replacement);
-        table.level(pick_missing_unit);
+    let mut cells = design.shape.zeros()?;
+    each_stratum(design, &mut cells, |mut table| {
+        table.spread_one_by_one(without_replacement);
+        level_presence(&mut table.resamples, table.size, &mut table.rng);
+        true
     });
-    cells.map(Cells::Bytes)
+    Ok(Cells::Bytes(cells))
 }
 
 /// One stratum's part of the matrix, and the margins that it must meet.
@@ -63,14 +71,18 @@ struct Table<'a, T> {
     rng: Generator,
 }
 
-fn each_stratum<T: Cell>(design: &Design, draw: impl Fn(Table<T>)) -> Result<Buffer<T>, Error> {
-    let mut cells = design.shape.zeros()?;
-    for (index, stratum) in design.strata.iter().enumerate() {
+/// Stops at the first stratum whose counts are not intact.
+fn each_stratum<T: Cell>(
+    design: &Design,
+    cells: &mut [T],
+    draw: impl Fn(Table<T>) -> bool,
+) -> bool {
+    fault_in(cells);
+    design.strata.iter().enumerate().all(|(index, stratum)| {
         let resamples = cells.chunks_mut(design.shape.rows);
         let resamples = resamples.map(|counts| &mut counts[stratum.units.clone()]);
-        draw(Table::new(resamples.collect(), stratum, design.seed.child(index as u64)));
-    }
-    Ok(cells)
+        draw(Table::new(resamples.collect(), stratum, design.seed.child(index as u64)))
+    })
 }
 
 impl<'a, T: Cell> Table<'a, T> {
@@ -86,8 +98,9 @@ impl<'a, T: Cell> Table<'a, T> {
         self.size * self.resamples.len()
     }
 
-    /// A Fisher-Yates shuffle that counts each card as it leaves the deck.
-    fn deal(&mut self) {
+    /// A Fisher-Yates shuffle that counts each card as it leaves the deck. False if a count has
+    /// wrapped around.
+    fn deal(&mut self) -> bool {
         let mut deck = Vec::with_capacity(self.cards());
         for (unit, &extra) in self.extra.iter().enumerate() {
             deck.extend(repeat_n(unit as u8, self.total + usize::from(extra)));
@@ -111,12 +124,50 @@ impl<'a, T: Cell> Table<'a, T> {
                 take(indices(&mut rng, [left])[0], &mut left);
             }
         }
+        self.resamples.iter().all(|counts| T::are_intact(counts, self.size))
+    }
+
+    /// Gives every unit its total, with replacement.
+    fn spread_in_lanes(&mut self) {
+        let total = self.total as u32;
+        self.each_band(PILES, |rng, extra, band| {
+            let mut rng = LaneGenerator::new(rng);
+            for (step, extra) in extra.chunks(PILES).enumerate() {
+                if (step * PILES).is_multiple_of(AHEAD) {
+                    band.iter().for_each(|counts| prefetch(&counts[step * PILES..]));
+                }
+                let mut piles = [0; PILES];
+                for (pile, &extra) in piles.iter_mut().zip(extra) {
+                    *pile = total + u32::from(extra);
+                }
+                deal_piles(&mut rng, piles, band, step * PILES);
+            }
+        });
     }
 
     /// Gives every unit its total, by running an independent kernel across the resamples.
-    fn spread(&mut self, draw: impl Fn(&mut Generator, &mut [T], usize) + Sync) {
+    fn spread_one_by_one(&mut self, draw: impl Fn(&mut Generator, &mut [T], usize) + Sync) {
+        let (total, bags) = (self.total, self.resamples.len());
+        self.each_band(2 * TILE, |rng, extra, band| {
+            let mut tile = vec![T::from(0); TILE.min(extra.len()) * bags];
+            for (step, extra) in extra.chunks(TILE).enumerate() {
+                for (across, &extra) in tile.chunks_exact_mut(bags).zip(extra) {
+                    draw(rng, across, total + usize::from(extra));
+                }
+                transpose(&tile[..extra.len() * bags], band, step * TILE);
+            }
+        });
+    }
+
+    /// Cuts the units into bands, a multiple of `grain` wide. Hands `task` a band's generator, its
+    /// part of `extra` and its part of each resample.
+    fn each_band(
+        &mut self,
+        grain: usize,
+        task: impl Fn(&mut Generator, &[u8], &mut [&mut [T]]) + Sync,
+    ) {
         let (units, bags) = (self.extra.len(), self.resamples.len());
-        let width = units.div_ceil(BANDS).next_multiple_of(2 * TILE);
+        let width = units.div_ceil(BANDS).next_multiple_of(grain);
         let mut bands: Vec<_> =
             (self.extra.chunks(width)).map(|extra| (extra, Vec::with_capacity(bags))).collect();
         for counts in &mut self.resamples {
@@ -125,38 +176,15 @@ impl<'a, T: Cell> Table<'a, T> {
             }
         }
         threads::map(&mut bands, units * bags, |index, (extra, band)| {
-            let mut rng = self.seed.child(index as u64).rng();
-            let mut tile = vec![T::from(0); TILE.min(extra.len()) * bags];
-            for (step, extra) in extra.chunks(TILE).enumerate() {
-                for (across, &extra) in tile.chunks_exact_mut(bags).zip(extra) {
-                    draw(&mut rng, across, self.total + usize::from(extra));
-                }
-                transpose(&tile[..extra.len() * bags], band, step * TILE);
-            }
+            task(&mut self.seed.child(index as u64).rng(), extra, band);
         });
     }
+}
 
-    /// Gives every resample its size. `pick(rng, from, largest, to)` chooses the unit to move, where
-    /// `largest` bounds the counts of `from`.
-    fn level(&mut self, pick: impl Fn(&mut Generator, &[T], usize, &[T]) -> usize) {
-        let (size, work) = (self.size, self.extra.len() * self.resamples.len());
-        let summaries = threads::map(&mut self.resamples, work, |_, counts| {
-            let total = T::total(counts);
-            (total, if total > size { T::largest(counts) } else { 0 })
-        });
-        let mut vacancies: Vec<u32> = Vec::new();
-        for (bag, &(total, _)) in summaries.iter().enumerate() {
-            vacancies.extend(repeat_n(bag as u32, size.saturating_sub(total)));
-        }
-        vacancies.shuffle(&mut self.rng);
-        let mut vacancies = vacancies.into_iter().map(|bag| bag as usize);
-        for (from, &(total, largest)) in summaries.iter().enumerate() {
-            for to in vacancies.by_ref().take(total.saturating_sub(size)) {
-                let unit = pick(&mut self.rng, self.resamples[from], largest, self.resamples[to]);
-                self.resamples[from][unit].decrement();
-                self.resamples[to][unit].increment();
-            }
-        }
+/// Reads the first cache lines of `counts`. Loads that miss overlap, where stores would queue.
+fn prefetch<T: Cell>(counts: &[T]) {
+    for &count in counts[..AHEAD.min(counts.len())].iter().step_by(64 / size_of::<T>()) {
+        black_box(count);
     }
 }
 
@@ -166,26 +194,6 @@ fn transpose<T: Cell>(tile: &[T], resamples: &mut [&mut [T]], first: usize) {
     for (bag, counts) in resamples.iter_mut().enumerate() {
         for (count, across) in counts[first..].iter_mut().zip(tile.chunks_exact(bags)) {
             *count = across[bag];
-        }
-    }
-}
-
-/// The unit on a uniformly chosen card of `from`.
-fn pick_card<T: Cell>(rng: &mut Generator, from: &[T], largest: usize, _to: &[T]) -> usize {
-    loop {
-        let [unit, height] = indices(rng, [from.len(), largest]);
-        if height < from[unit].whole() {
-            return unit;
-        }
-    }
-}
-
-/// A uniformly chosen unit that `from` holds and `to` lacks. There is one, as `from` holds more.
-fn pick_missing_unit(rng: &mut Generator, from: &[u8], _largest: usize, to: &[u8]) -> usize {
-    loop {
-        let [unit] = indices(rng, [from.len()]);
-        if from[unit] > to[unit] {
-            return unit;
         }
     }
 }

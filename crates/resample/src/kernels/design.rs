@@ -2,12 +2,9 @@
 
 use std::ops::Range;
 
-use crate::buffer::Buffer;
-use crate::cell::Cell;
 use crate::error::Error;
 use crate::matrix::{Cells, Shape};
 use crate::seed::Seed;
-use crate::threads;
 
 /// From this mean count on, bytes are not worth trying.
 const CROWDED: usize = 230;
@@ -41,26 +38,21 @@ impl Design {
         self.strata.last().map_or(0, |stratum| stratum.units.end)
     }
 
-    /// The draw in bytes, or the same draw in floats if a byte wrapped around.
+    /// The draw in bytes, or the same draw in floats if a byte wrapped around. Each function fills
+    /// a matrix of zeros, and says whether its counts are intact.
     pub(super) fn narrowest(
         &self,
-        bytes: impl Fn(&Self) -> Result<Buffer<u8>, Error>,
-        floats: impl Fn(&Self) -> Result<Buffer<f64>, Error>,
+        bytes: impl Fn(&Self, &mut [u8]) -> bool,
+        floats: impl Fn(&Self, &mut [f64]) -> bool,
     ) -> Result<Cells, Error> {
-        let crowded = |stratum: &Stratum| stratum.size / stratum.units.len() >= CROWDED;
-        if self.strata.iter().any(crowded) {
-            return floats(self).map(Cells::Floats);
+        if self.strata.iter().all(|stratum| stratum.size / stratum.units.len() < CROWDED) {
+            let mut cells = self.shape.zeros()?;
+            if bytes(self, &mut cells) {
+                return Ok(Cells::Bytes(cells));
+            }
         }
-        let mut cells = bytes(self)?;
-        let sizes = self.strata.iter().map(|stratum| stratum.size);
-        let size: usize = sizes.clone().sum();
-        let intact = |_, counts: &mut [u8]| u8::total(&counts[..self.units()]) == size;
-        if sizes.max() <= Some(u8::MAX.into())
-            || !threads::map_chunks(&mut cells, self.shape.rows, intact).contains(&false)
-        {
-            return Ok(Cells::Bytes(cells));
-        }
-        drop(cells);
-        floats(self).map(Cells::Floats)
+        let mut cells = self.shape.zeros()?;
+        floats(self, &mut cells);
+        Ok(Cells::Floats(cells))
     }
 }

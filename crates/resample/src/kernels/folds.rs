@@ -8,6 +8,12 @@ use crate::matrix::Cells;
 
 /// Resample `b` leaves out the unit at position `b`.
 pub(crate) fn leave_one_out(design: &Design) -> Result<Cells, Error> {
+    let rows = design.shape.rows;
+    if design.units() == rows {
+        let mut ones = vec![1; 2 * rows - 1];
+        ones[rows - 1] = 0;
+        return Ok(Cells::Windows(ones));
+    }
     let cells = design.shape.build(|bag, counts| {
         counts.fill(1);
         counts[bag] = 0;

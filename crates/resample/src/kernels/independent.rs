@@ -1,61 +1,70 @@
 //! Schemes that draw each resample on its own.
 
 use rand::{Rng, RngExt};
-use rand_distr::{Binomial, Exp1};
+use rand_distr::Binomial;
 
 use super::design::Design;
+use super::halving::{PILES, deal_piles, random_piles};
+use super::lanes::LaneGenerator;
 use super::uniform::indices;
-use crate::buffer::Buffer;
 use crate::cell::Cell;
 use crate::error::Error;
 use crate::matrix::Cells;
 use crate::seed::Generator;
+use crate::threads;
 
-/// Cells drawn into at a time. They stay in the first cache, and five indices fit in a word.
-const BLOCK: usize = 4096;
+/// Fewer cells than this are drawn into one index at a time, and five indices fit in a word.
+const LANE_CELLS: usize = 8 * PILES;
 const DRAWS_PER_WORD: usize = 5;
+/// Coins are tossed for this many cells at a time, which stay in the first cache.
+const BLOCK: usize = 4096;
 
 pub(crate) fn bootstrap(design: &Design) -> Result<Cells, Error> {
-    design.narrowest(
-        |design| each_resample(design, with_replacement),
-        |design| each_resample(design, with_replacement),
-    )
+    fn draw<T: Cell>(design: &Design, cells: &mut [T]) -> bool {
+        let size = design.strata.iter().map(|stratum| stratum.size).sum();
+        let intact = threads::map_chunks(cells, design.shape.rows, |bag, counts| {
+            each_stratum(design, bag, counts, with_replacement);
+            T::are_intact(&counts[..design.units()], size)
+        });
+        !intact.contains(&false)
+    }
+    design.narrowest(draw, draw)
 }
 
 pub(crate) fn subsample(design: &Design) -> Result<Cells, Error> {
-    each_resample(design, without_replacement).map(Cells::Bytes)
+    let draw = |bag, present: &mut [u8]| each_stratum(design, bag, present, without_replacement);
+    design.shape.build(draw).map(Cells::Bytes)
 }
 
-pub(crate) fn bayesian(design: &Design) -> Result<Cells, Error> {
-    each_resample(design, flat_dirichlet).map(Cells::Floats)
-}
-
-fn each_resample<T: Cell>(
+fn each_stratum<T: Cell>(
     design: &Design,
-    draw: impl Fn(&mut Generator, &mut [T], usize) + Sync,
-) -> Result<Buffer<T>, Error> {
-    design.shape.build(|bag, counts| {
-        let mut rng = design.seed.child(bag as u64).rng();
-        for stratum in &design.strata {
-            draw(&mut rng, &mut counts[stratum.units.clone()], stratum.size);
-        }
-    })
+    bag: usize,
+    counts: &mut [T],
+    draw: impl Fn(&mut Generator, &mut [T], usize),
+) {
+    let mut rng = design.seed.child(bag as u64).rng();
+    for stratum in &design.strata {
+        draw(&mut rng, &mut counts[stratum.units.clone()], stratum.size);
+    }
 }
 
 /// Overwrites `counts` with a uniform multinomial of total `size`.
 #[inline]
-pub(super) fn with_replacement<T: Cell>(rng: &mut Generator, counts: &mut [T], mut size: usize) {
-    let mut cells_left = counts.len();
-    for block in counts.chunks_mut(BLOCK) {
-        let share = if block.len() == cells_left {
-            size
-        } else {
-            let law = Binomial::new(size as u64, BLOCK as f64 / cells_left as f64);
-            rng.sample(law.expect("a block is a part of the cells left")) as usize
-        };
-        scatter(rng, block, share);
-        size -= share;
-        cells_left -= block.len();
+pub(super) fn with_replacement<T: Cell>(rng: &mut Generator, counts: &mut [T], size: usize) {
+    let cells = counts.len();
+    if cells < LANE_CELLS {
+        return scatter(rng, counts, size);
+    }
+    // Written in lines of `PILES` cells, a draw picks a column and then a line.
+    let (lines, rest) = counts.as_chunks_mut::<PILES>();
+    let law = Binomial::new(size as u64, rest.len() as f64 / cells as f64);
+    let in_rest = rng.sample(law.expect("the rest is a part of the cells")) as usize;
+    let mut lanes = LaneGenerator::new(rng);
+    let columns = random_piles(&mut lanes, size - in_rest);
+    let mut lines: Vec<&mut [T]> = lines.iter_mut().map(|line| &mut line[..]).collect();
+    deal_piles(&mut lanes, columns, &mut lines, 0);
+    if !rest.is_empty() {
+        scatter(rng, rest, in_rest);
     }
 }
 
@@ -99,17 +108,5 @@ pub(super) fn without_replacement(rng: &mut Generator, present: &mut [u8], size:
         let [index] = indices(rng, [cells]);
         flips -= usize::from(present[index] != wanted);
         present[index] = wanted;
-    }
-}
-
-fn flat_dirichlet(rng: &mut Generator, counts: &mut [f64], size: usize) {
-    let mut total = 0.0;
-    for count in &mut *counts {
-        *count = rng.sample(Exp1);
-        total += *count;
-    }
-    let mean = total / size as f64;
-    for count in counts {
-        *count /= mean;
     }
 }

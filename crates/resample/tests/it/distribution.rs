@@ -47,8 +47,9 @@ fn hypergeometric(population: usize, marked: usize, draws: usize) -> impl Fn(u64
 
 #[test]
 fn bootstrap_clusters_are_binomial() {
-    // The larger sample spans three blocks.
-    for (rows, size, bags) in [(7, 9, 20_000), (9000, 4500, 2000)] {
+    // The larger samples are dealt in lanes: with and without a rest, and with piles past a byte.
+    let shapes = [(7, 9, 20_000), (9000, 4500, 2000), (2048, 100, 9000), (2900, 90_000, 2000)];
+    for (rows, size, bags) in shapes {
         let resamples =
             plan(Scheme::Bootstrap, bags, Some(size as f64 / rows as f64)).draw(rows).unwrap();
         for members in [0..1, rows - 1..rows, rows / 3..rows / 2 + 1] {
@@ -84,7 +85,7 @@ fn every_half_sample_is_equally_likely() {
 #[test]
 fn the_balanced_bootstrap_is_a_shuffled_deck() {
     // The first shape is dealt, and the others are spread and levelled.
-    for (rows, bags) in [(6, 5), (260, 2), (300, 9)] {
+    for (rows, bags) in [(6, 5), (260, 2), (300, 9), (257, 23)] {
         let draws = over_seeds(plan(Scheme::Balanced, bags, None), rows, 5000);
         for bag in [0, bags - 1] {
             for members in [0..1, rows - 1..rows, 0..rows / 2] {
@@ -92,6 +93,31 @@ fn the_balanced_bootstrap_is_a_shuffled_deck() {
                 assert_follows(values, hypergeometric(rows * bags, members.len() * bags, rows));
             }
         }
+    }
+}
+
+/// Many bags make piles past a byte, or a deck too large to shuffle. Their counts are so nearly
+/// independent that one draw is a sample.
+#[test]
+fn large_balanced_decks_give_hypergeometric_counts() {
+    for (rows, bags) in [(300, 3000), (40, 7000), (100, 2700)] {
+        let resamples = plan(Scheme::Balanced, bags, None).draw(rows).unwrap();
+        let cells = resamples.iter().flat_map(|counts| counts.iter());
+        assert_follows(cells, hypergeometric(rows * bags, bags, rows));
+    }
+}
+
+/// The sets of bags lie along and across the even and uneven splits of 21.
+#[test]
+fn a_row_spreads_its_cards_evenly_over_any_bags() {
+    let (rows, bags) = (100_000, 21);
+    let resamples = plan(Scheme::Balanced, bags, None).draw(rows).unwrap();
+    for chosen in [0..1, 0..2, 0..16, 15..17, 16..20, 20..21] {
+        let cards = |row| chosen.clone().map(|bag| cluster(&resamples, bag, row..row + 1)).sum();
+        assert_follows(
+            (0..rows).map(cards),
+            hypergeometric(rows * bags, chosen.len() * rows, bags),
+        );
     }
 }
 
@@ -145,12 +171,14 @@ fn balanced_subsamples_pair_rows_at_random() {
 
 #[test]
 fn bayesian_clusters_are_beta() {
-    let resamples = plan(Scheme::Bayesian, 10_000, None).draw(8).unwrap();
-    for members in [0..1, 5..8] {
-        let law = Beta::new(members.len() as f64, 8.0 - members.len() as f64).unwrap();
-        let bins =
-            (0..10_000).map(|bag| 20.0 * law.cdf(cluster(&resamples, bag, members.clone()) / 8.0));
-        assert_follows(bins, |bin| f64::from(bin < 20) / 20.0);
+    for rows in [8, 523] {
+        let resamples = plan(Scheme::Bayesian, 10_000, None).draw(rows).unwrap();
+        for members in [0..1, rows * 5 / 8..rows] {
+            let law = Beta::new(members.len() as f64, (rows - members.len()) as f64).unwrap();
+            let share = |bag| cluster(&resamples, bag, members.clone()) / rows as f64;
+            let bins = (0..10_000).map(|bag| 20.0 * law.cdf(share(bag)));
+            assert_follows(bins, |bin| f64::from(bin < 20) / 20.0);
+        }
     }
 }
 

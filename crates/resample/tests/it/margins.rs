@@ -64,6 +64,8 @@ fn margins_hold_at_extreme_shapes() {
             (9000, 3, 1.2e-4),
             (3000, 9, 0.9997),
             (40, 9000, 0.9),
+            (70, 5000, 0.9),
+            (2048, 1, 1.0),
         ] {
             assert_margins(plan(scheme, bags, Some(fraction)), rows);
         }
@@ -77,6 +79,8 @@ fn counts_past_a_byte_are_kept_whole() {
             (3, 100.0, true),
             (3, 256.0, false),
             (300, 225.0, false),
+            (2100, 100.0, true),
+            (2100, 225.0, false),
             (1, 229.0, true),
             (1, 256.0, false),
         ] {
@@ -103,6 +107,18 @@ fn leave_one_out_goes_through_the_groups_in_order() {
     };
     let expected = [[0.0, 1.0, 0.0, 1.0], [1.0, 0.0, 1.0, 1.0], [1.0, 1.0, 1.0, 0.0]];
     assert_eq!(matrix(&plan.draw(4).unwrap()), expected);
+}
+
+#[test]
+fn leave_one_out_lacks_each_row_in_turn() {
+    let lacking = |rows: &[usize]| -> Vec<Vec<f64>> {
+        (0..4).map(|bag| rows.iter().map(|&row| f64::from(row != bag)).collect()).collect()
+    };
+    for groups in [None, Some(&[7, 2, u32::MAX, 0][..])] {
+        let resamples = Plan { groups, ..plan(Scheme::LeaveOneOut, 0, None) }.draw(4).unwrap();
+        assert_eq!(matrix(&resamples), lacking(&[0, 1, 2, 3]));
+        assert_eq!(matrix(&resamples.select_rows(&[3, 1]).unwrap()), lacking(&[3, 1]));
+    }
 }
 
 #[test]
