@@ -9,6 +9,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::Error;
+use crate::parallel::on_pool;
 use crate::records::{next_line, skip_line_ends};
 
 /// Small enough for a core's cache.
@@ -21,35 +22,44 @@ pub(crate) fn batch_length() -> usize {
 
 /// Hands batches of parsed chunks to `absorb`, in order, with the position reached.
 ///
-/// `parse` reads the records that start within a range, and says where the next one starts.
+/// `parse` reads the records that start within a range into a chunk, and says where the next one
+/// starts. That chunk is `empty`, or one that was absorbed and can lend its memory.
 pub(crate) fn for_each_batch<T: Send>(
     text: &[u8],
     start: usize,
     chunk_bytes: usize,
-    parse: impl Fn(Range<usize>) -> (T, usize) + Sync,
-    mut absorb: impl FnMut(Vec<T>, usize) -> Result<(), Error>,
+    empty: impl Fn() -> T + Sync,
+    parse: impl Fn(Range<usize>, &mut T) -> usize + Sync,
+    mut absorb: impl FnMut(&mut [T], usize) -> Result<(), Error> + Send,
 ) -> Result<(), Error> {
     let mut position = skip_line_ends(text, start);
     if text.len() - position <= 2 * chunk_bytes {
-        return absorb(vec![parse(position..text.len()).0], text.len());
+        let mut whole = empty();
+        parse(position..text.len(), &mut whole);
+        return absorb(&mut [whole], text.len());
     }
-    while position < text.len() {
-        let cut = |start: usize| {
-            (start < text.len()).then(|| start..next_line(text, start + chunk_bytes))
-        };
-        let ranges = std::iter::successors(cut(position), |range| cut(range.end));
-        let ranges: Vec<_> = ranges.take(batch_length()).collect();
-        let guesses: Vec<_> = ranges.par_iter().cloned().map(&parse).collect();
-        let mut batch = Vec::with_capacity(ranges.len());
-        for (range, guess) in ranges.into_iter().zip(guesses) {
-            if position < range.end {
-                let (chunk, next) =
-                    if range.start == position { guess } else { parse(position..range.end) };
-                batch.push(chunk);
-                position = next;
+    let cut =
+        |start: usize| (start < text.len()).then(|| start..next_line(text, start + chunk_bytes));
+    let mut batch = Vec::new();
+    on_pool(|| {
+        while position < text.len() {
+            let ranges = std::iter::successors(cut(position), |range| cut(range.end));
+            let ranges: Vec<_> = ranges.take(batch_length()).collect();
+            batch.resize_with(ranges.len(), &empty);
+            let guesses = ranges.par_iter().cloned().zip(&mut batch).with_max_len(1);
+            let guesses: Vec<usize> = guesses.map(|(range, chunk)| parse(range, chunk)).collect();
+            for ((range, chunk), next) in ranges.into_iter().zip(&mut batch).zip(guesses) {
+                if range.start == position {
+                    position = next;
+                    continue;
+                }
+                *chunk = empty();
+                if position < range.end {
+                    position = parse(position..range.end, chunk);
+                }
             }
+            absorb(&mut batch, position)?;
         }
-        absorb(batch, position)?;
-    }
-    Ok(())
+        Ok(())
+    })
 }

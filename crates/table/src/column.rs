@@ -5,8 +5,10 @@ use std::collections::TryReserveError;
 use crate::cell;
 use crate::decimal::{Forms, Witness};
 use crate::grid::Grid;
+use crate::lanes::{Lanes, Shape};
 use crate::number::{self, Evidence, Mark};
-use crate::plain::{self, Decimal};
+use crate::parallel::vectorized;
+use crate::plain;
 use crate::texts::Texts;
 
 #[derive(Debug, Clone)]
@@ -23,11 +25,22 @@ impl Cells {
         }
     }
 
-    /// Fills empty cells with a whole column of a grid.
-    pub(crate) fn fill(&mut self, grid: &Grid, column: usize) {
+    /// Adds a whole column of a grid.
+    pub(crate) fn extend(&mut self, grid: &Grid, column: usize, lanes: &mut Lanes) {
         match self {
-            Self::Numbers(numbers) => numbers.fill(grid, column),
-            Self::Text(texts) => *texts = Texts::shared(grid.text, grid.cells(column)),
+            Self::Numbers(numbers) => vectorized(
+                #[inline(always)]
+                || numbers.extend(grid, column, lanes),
+            ),
+            Self::Text(texts) => texts.extend(grid, column),
+        }
+    }
+
+    /// Makes room for later rows, once these have been appended to the earlier ones.
+    pub(crate) fn clear(&mut self) {
+        match self {
+            Self::Numbers(numbers) => numbers.clear(),
+            Self::Text(texts) => texts.clear(),
         }
     }
 
@@ -55,16 +68,8 @@ pub(crate) struct Numbers {
     pub missing: usize,
     pub forms: Forms,
     pub first_word: Option<Witness>,
-    known: Known,
-}
-
-/// The plain numbers that can add nothing to a column's forms. Each kind includes the ones before.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Known {
-    None,
-    Integers,
-    Ambiguous,
-    All,
+    /// Numbers up to this shape can add nothing to the forms of the column.
+    known: Shape,
 }
 
 impl Numbers {
@@ -75,33 +80,34 @@ impl Numbers {
             missing: 0,
             forms: Forms::default(),
             first_word: None,
-            known: Known::None,
+            known: Shape::Zero,
         }
     }
 
-    /// Takes two short passes, because a processor overlaps the cells of a short loop better.
-    fn fill(&mut self, grid: &Grid, column: usize) {
-        let (mark, bytes) = (self.mark.symbol() as u8, grid.text.as_bytes());
-        let mut decimals = vec![None; grid.rows()];
-        for (decimal, place) in decimals.iter_mut().zip(grid.cells(column)) {
-            let window = bytes[place.start..].first_chunk();
-            *decimal =
-                window.and_then(|window| Decimal::read(window, place.end - place.start, mark));
+    #[inline(always)]
+    fn extend(&mut self, grid: &Grid, column: usize, lanes: &mut Lanes) {
+        let (mark, mut places) = (self.mark.symbol() as u8, grid.cells(column));
+        self.values.reserve(places.len());
+        while places.len() > 0 {
+            let (index, row) = (self.values.len(), grid.rows() - places.len());
+            let count = lanes.read(grid.text.as_bytes(), &mut places, mark);
+            self.values.extend_from_slice(&lanes.values[..count]);
+            let mut unknown = lanes.beyond(self.known) & (u64::MAX >> (64 - count));
+            while unknown != 0 {
+                let lane = unknown.trailing_zeros() as usize;
+                unknown &= unknown - 1;
+                if lanes.shapes[lane] > self.known {
+                    let text = grid.content(grid.cell(row + lane, column));
+                    self.values[index + lane] = self.study(index + lane, &text);
+                }
+            }
         }
-        let value = |(row, decimal): (usize, &Option<Decimal>)| {
-            let value = decimal.filter(|&decimal| self.knows(decimal)).and_then(Decimal::value);
-            value.unwrap_or_else(|| self.study(row, &grid.text[grid.cell(row, column)]))
-        };
-        self.values = decimals.iter().enumerate().map(value).collect();
     }
 
-    /// Whether a number with this column's mark, or with none, tells nothing new.
-    #[inline]
-    fn knows(&self, decimal: Decimal) -> bool {
-        self.known == Known::All
-            || self.known >= Known::Integers && decimal.places == 0
-            || self.known == Known::Ambiguous && decimal.may_be_thousands
-            || decimal.mantissa == 0
+    /// What is known stays, since the earlier rows have shown it.
+    fn clear(&mut self) {
+        self.values.clear();
+        (self.missing, self.forms, self.first_word) = Default::default();
     }
 
     fn push(&mut self, text: &str) {
@@ -109,11 +115,10 @@ impl Numbers {
         self.values.push(value);
     }
 
-    /// The value of any cell, after noting what it shows about the column.
+    /// The value of any trimmed cell, after noting what it shows about the column.
     #[inline(never)]
     fn study(&mut self, index: usize, text: &str) -> f64 {
-        let text = cell::trim(text);
-        if self.known == Known::All
+        if self.known == Shape::Decimal
             && self.mark == Mark::Point
             && let Some(value) = plain::parse(text.as_bytes())
         {
@@ -132,10 +137,10 @@ impl Numbers {
             self.forms.record(form, index, text);
         }
         self.known = self.known.max(match form.evidence {
-            _ if value == 0.0 || form.unit.is_some() => Known::None,
-            Evidence::Proves(mark) if mark == self.mark => Known::All,
-            Evidence::Ambiguous(mark) if mark == self.mark => Known::Ambiguous,
-            _ => Known::Integers,
+            _ if value == 0.0 || form.unit.is_some() => Shape::Zero,
+            Evidence::Proves(mark) if mark == self.mark => Shape::Decimal,
+            Evidence::Ambiguous(mark) if mark == self.mark => Shape::Ambiguous,
+            _ => Shape::Integer,
         });
         value
     }

@@ -3,10 +3,14 @@
 //!
 //! It declines anything unusual, and the `csv` crate then reads the whole chunk.
 
+use std::borrow::Cow;
 use std::ops::Range;
+
+use wide::u8x16;
 
 use crate::cell;
 use crate::limits::MAX_ROW_BYTES;
+use crate::parallel::vectorized;
 
 /// A row past the limit cannot hide in a grid, and its positions fit in a `u32`.
 const MAX_BYTES: usize = MAX_ROW_BYTES as usize;
@@ -19,121 +23,181 @@ pub(crate) struct Grid<'a> {
     width: usize,
     has_quotes: bool,
     has_returns: bool,
+    /// Whether some cell holds a doubled quote.
+    has_escapes: bool,
 }
 
 impl<'a> Grid<'a> {
     /// `None` unless every line is a row of `width` cells that is not blank, all lines end alike,
-    /// and quotes only enclose whole cells.
-    pub(crate) fn new(text: &'a [u8], delimiter: u8, width: usize) -> Option<Self> {
-        let count = |byte| memchr::memchr_iter(byte, text).count();
-        let (quotes, returns, mut rows) = (count(b'"'), count(b'\r'), count(b'\n'));
-        let has_returns = returns > 0;
-        if has_returns && returns != rows || rows * width > text.len() || text.len() > MAX_BYTES {
-            return None;
-        }
-        let mut starts = cell_starts(text, delimiter, quotes > 0, (rows + 1) * width);
-        let line_end: &[u8] = if has_returns { b"\r\n" } else { b"\n" };
-        let mut row_starts = starts.iter().step_by(width).skip(1);
-        if !(0..rows).all(|_| {
-            row_starts.next().is_some_and(|&start| text[..start as usize].ends_with(line_end))
-        }) {
-            return None;
-        }
-        if text.last().is_some_and(|&byte| byte != b'\n') {
-            starts.push((text.len() + line_end.len()) as u32);
-            rows += 1;
-        }
-        let text = str::from_utf8(text).ok().filter(|_| starts.len() == rows * width + 1)?;
-        let grid = Self { text, starts, width, has_quotes: quotes > 0, has_returns };
-        let has_plain_quotes = quotes == 0 || quotes == 2 * grid.quoted_cells();
+    /// and quotes only enclose whole cells or are doubled inside them.
+    pub(crate) fn new(bytes: &'a [u8], delimiter: u8, width: usize) -> Option<Self> {
+        let text = simdutf8::basic::from_utf8(bytes).ok().filter(|text| text.len() <= MAX_BYTES)?;
+        let [has_quotes, has_returns] = [b'"', b'\r'].map(|b| memchr::memchr(b, bytes).is_some());
+        let starts = Vec::with_capacity(text.len() / 4);
+        let mut grid = Self { text, starts, width, has_quotes, has_returns, has_escapes: false };
+        let rows = vectorized(
+            #[inline(always)]
+            || grid.find_cells(delimiter),
+        )?;
+        let ends_line = |&start: &u32| bytes.get(start as usize - 1).is_none_or(|&b| b == b'\n');
         let is_blank = |place: Range<usize>| cell::trim(&text[place]).is_empty();
         let is_blank_row = |(row, first)| {
             is_blank(first) && (1..width).all(|column| is_blank(grid.cell(row, column)))
         };
-        (has_plain_quotes && !grid.cells(0).enumerate().any(is_blank_row)).then_some(grid)
+        let is_regular = grid.starts.len() == rows * width + 1
+            && grid.starts.iter().step_by(width).skip(1).all(ends_line)
+            && !grid.cells(0).enumerate().any(is_blank_row);
+        is_regular.then_some(grid)
+    }
+
+    /// Notes the position after each delimiter and line feed that is outside quotes, and gives the
+    /// number of lines. `None` if a quote or a carriage return is out of place.
+    #[inline(always)]
+    fn find_cells(&mut self, delimiter: u8) -> Option<usize> {
+        let (blocks, rest) = self.text.as_bytes().as_chunks::<64>();
+        let mut last = rest.to_vec();
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            last.extend(if self.has_returns { &b"\r\n"[..] } else { b"\n" });
+        }
+        last.resize(128, 0);
+        let mut starts = std::mem::take(&mut self.starts);
+        starts.push(0);
+        let (mut lines, mut faults, mut escapes, mut inside) = (0, 0, 0, 0_u64);
+        let [mut after_return, mut after_closing, mut after_end] = [0, 0, 1].map(Following);
+        for (block, offset) in blocks.iter().chain(last.as_chunks().0).zip((1_u32..).step_by(64)) {
+            let feeds = bits(block, b'\n');
+            let (mut ends, mut returns) = (feeds | bits(block, delimiter), 0);
+            if self.has_returns {
+                returns = bits(block, b'\r');
+                faults |= after_return.shift(returns) ^ feeds;
+            }
+            if self.has_quotes {
+                // A byte is inside quotes if an odd number of them come up to it.
+                let quotes = bits(block, b'"');
+                inside = (0..6).fold(quotes ^ inside >> 63, |odd, step| odd ^ odd << (1 << step));
+                ends &= !inside;
+                let (opening, closed) = (quotes & inside, after_closing.shift(quotes & !inside));
+                faults |= opening & !(after_end.shift(ends) | closed);
+                faults |= closed & !(ends | returns | quotes) | feeds & inside;
+                escapes |= opening & closed;
+            }
+            lines += feeds.count_ones() as usize;
+            push_positions(&mut starts, offset, ends);
+        }
+        (self.starts, self.has_escapes) = (starts, escapes != 0);
+        (faults == 0).then_some(lines)
     }
 
     pub(crate) fn rows(&self) -> usize {
         (self.starts.len() - 1) / self.width
     }
 
-    /// Where the cells of a column are in the text, without their quotes.
-    #[inline]
+    /// Where the cells of a column are in the text, without their outer quotes.
+    #[inline(always)]
     pub(crate) fn cells(&self, column: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
-        let gap = self.gap(column);
-        let bounds = self.starts.get(column..).unwrap_or_default().windows(2).step_by(self.width);
-        bounds.map(move |pair| self.unquoted(pair[0] as usize..pair[1] as usize - gap))
-    }
-
-    #[inline]
-    pub(crate) fn cell(&self, row: usize, column: usize) -> Range<usize> {
-        self.unquoted(self.whole_cell(row, column))
-    }
-
-    #[inline]
-    fn unquoted(&self, place: Range<usize>) -> Range<usize> {
-        if self.has_quotes && self.is_quoted(&place) {
-            place.start + 1..place.end - 1
-        } else {
-            place
-        }
+        let bounds = self.starts.get(column..).unwrap_or_default().array_windows();
+        bounds.step_by(self.width).map(self.place_between(column))
     }
 
     #[inline(always)]
-    fn whole_cell(&self, row: usize, column: usize) -> Range<usize> {
+    pub(crate) fn cell(&self, row: usize, column: usize) -> Range<usize> {
         let index = row * self.width + column;
-        self.starts[index] as usize..self.starts[index + 1] as usize - self.gap(column)
+        self.place_between(column)(&[self.starts[index], self.starts[index + 1]])
     }
 
-    /// The bytes between a column's cell and the next cell.
+    /// From where a cell of this column and the next cell start, to the place of the first.
+    #[inline(always)]
+    fn place_between(&self, column: usize) -> impl Fn(&[u32; 2]) -> Range<usize> {
+        let gap = 1 + usize::from(self.has_returns && column + 1 == self.width);
+        let (bytes, has_quotes) = (self.text.as_bytes(), self.has_quotes);
+        #[inline(always)]
+        move |&[start, next]| {
+            let quote = usize::from(has_quotes && bytes.get(start as usize) == Some(&b'"'));
+            start as usize + quote..next as usize - gap - quote
+        }
+    }
+
+    /// What the cell at a `place` says, without outer spaces.
     #[inline]
-    fn gap(&self, column: usize) -> usize {
-        1 + usize::from(self.has_returns && column + 1 == self.width)
-    }
-
-    #[inline]
-    fn is_quoted(&self, place: &Range<usize>) -> bool {
-        matches!(self.text.as_bytes()[place.clone()], [b'"', .., b'"'])
-    }
-
-    fn quoted_cells(&self) -> usize {
-        let in_row =
-            |row| (0..self.width).filter(|&j| self.is_quoted(&self.whole_cell(row, j))).count();
-        (0..self.rows()).map(in_row).sum()
+    pub(crate) fn content(&self, place: Range<usize>) -> Cow<'a, str> {
+        let written = cell::trim(&self.text[place]);
+        if self.has_escapes && written.contains('"') {
+            written.replace("\"\"", "\"").into()
+        } else {
+            written.into()
+        }
     }
 }
 
-/// 0, and the position after each delimiter and line feed that is outside quotes.
-fn cell_starts(text: &[u8], delimiter: u8, has_quotes: bool, expected: usize) -> Vec<u32> {
-    let (blocks, rest) = text.as_chunks::<64>();
-    let mut last = [0; 64];
-    last[..rest.len()].copy_from_slice(rest);
-    let mut starts = Vec::with_capacity(expected + 1);
-    starts.push(0);
-    let mut inside_quotes = 0_u64;
-    for (block, offset) in blocks.iter().chain([&last]).zip((1_u32..).step_by(64)) {
-        let mut ends = bits(block, |byte| (byte == delimiter) | (byte == b'\n'));
-        if has_quotes {
-            // A byte is inside quotes if an odd number of them come up to it.
-            let quotes = bits(block, |byte| byte == b'"') ^ inside_quotes >> 63;
-            inside_quotes = (0..6).fold(quotes, |parity, step| parity ^ parity << (1 << step));
-            ends &= !inside_quotes;
-        }
-        starts.extend((0..ends.count_ones()).map(|_| {
-            let start = offset + ends.trailing_zeros();
-            ends &= ends - 1;
-            start
+/// One bit for each place in `block` that holds `byte`.
+#[inline(always)]
+fn bits(block: &[u8; 64], byte: u8) -> u64 {
+    let matches =
+        |part: &[u8; 16]| u8x16::from_array(*part).simd_eq(u8x16::splat(byte)).to_bitmask();
+    block.as_chunks().0.iter().rev().fold(0, |bits, part| bits << 16 | u64::from(matches(part)))
+}
+
+/// Turns the bits of some bytes into those of the bytes after them, from one block into the next.
+struct Following(u64);
+
+impl Following {
+    #[inline(always)]
+    fn shift(&mut self, bits: u64) -> u64 {
+        bits << 1 | std::mem::replace(&mut self.0, bits >> 63)
+    }
+}
+
+/// Writes eight at a time and takes back the surplus, which makes the loop's length predictable.
+#[inline(always)]
+fn push_positions(positions: &mut Vec<u32>, offset: u32, mut bits: u64) {
+    let length = positions.len() + bits.count_ones() as usize;
+    while bits != 0 {
+        positions.extend((0..8).map(|_| {
+            let position = offset + bits.trailing_zeros();
+            bits &= bits.wrapping_sub(1);
+            position
         }));
     }
-    starts
+    positions.truncate(length);
 }
 
-/// One bit for each byte of `block` that `matches`.
-#[inline]
-fn bits(block: &[u8; 64], matches: impl Fn(u8) -> bool) -> u64 {
-    let flags: [u8; 64] = std::array::from_fn(|index| u8::from(matches(block[index])));
-    // The product gathers the lowest bits of eight bytes in its highest byte.
-    let gather =
-        |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |bits, word| bits << 8 | gather(word))
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::records::Records;
+
+    fn rows_of(text: &str, width: usize) -> Option<Vec<Vec<String>>> {
+        let grid = Grid::new(text.as_bytes(), b',', width)?;
+        let row = |row| (0..width).map(|j| grid.content(grid.cell(row, j)).into()).collect();
+        Some((0..grid.rows()).map(row).collect())
+    }
+
+    fn records_of(text: &str) -> Vec<Vec<String>> {
+        let mut records = Records::new(text.as_bytes(), 0, b',');
+        let next = || {
+            records.advance()?;
+            Some(records.fields.iter().map(|field| cell::text(field).to_owned()).collect())
+        };
+        std::iter::from_fn(next).collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 20_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+        })]
+
+        #[test]
+        fn a_grid_holds_the_cells_that_the_csv_crate_finds(
+            rows in proptest::collection::vec(r#"(a{1,70}|"( |é|,|""){0,3}b"),(|1 |""|"(,|""){1,3}")"#, 1..6),
+            line_end in "\r?\n", is_finished: bool, place: prop::sample::Index, stray in "[\",\r\n ]{1,2}",
+        ) {
+            let mut text = rows.join(&line_end) + if is_finished { &line_end } else { "" };
+            prop_assert_eq!(rows_of(&text, 2), Some(records_of(&text)));
+            text.insert_str(text.floor_char_boundary(place.index(text.len() + 1)), &stray);
+            prop_assert!(rows_of(&text, 2).is_none_or(|rows| rows == records_of(&text)));
+        }
+    }
 }

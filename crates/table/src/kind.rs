@@ -1,8 +1,10 @@
 //! What a column with words in it is.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::hash_table::{Entry, HashTable};
 
 use crate::cell::{is_missing_number, is_truth, normalized};
 use crate::date;
@@ -33,35 +35,29 @@ pub(crate) enum Kind {
 }
 
 pub(crate) fn kind(cells: &Texts) -> Kind {
-    let mut counts: HashMap<Cow<str>, usize> = HashMap::default();
-    let mut values = Vec::new();
-    for cell in cells.sample(SAMPLE) {
-        let count = counts.entry(key(cell)).or_insert_with(|| {
-            values.push(cell);
-            0
-        });
-        *count += 1;
-    }
-    let (rows, distinct) = (counts.values().sum::<usize>(), values.len());
+    let values = merged(cells.sample(SAMPLE));
+    let (rows, distinct) = (values.iter().map(|(_, count)| count).sum::<usize>(), values.len());
     if rows == 0 {
         return Kind::Empty;
     }
-    let once = counts.values().filter(|&&count| count == 1).count();
+    let once = values.iter().filter(|(_, count)| *count == 1).count();
     let are_names = 2 * once > rows && 5 * distinct >= 4 * rows;
     let are_many = are_names || distinct > FEW_LEVELS;
 
-    values.retain(|value| !is_missing_number(value));
-    let (numbers, words): (Vec<&str>, Vec<&str>) =
-        values.iter().partition(|value| is_number(value));
-    let cells_of = |values: &[&str]| values.iter().map(|value| counts[&key(value)]).sum::<usize>();
-    if !numbers.is_empty()
-        && (numbers.len() > words.len() || cells_of(&numbers) >= cells_of(&words))
-    {
+    let (mut words, mut numbers, mut word_cells, mut number_cells) = (values, 0, 0, 0);
+    words.retain(|(value, _)| !is_missing_number(value));
+    words.retain(|&(value, count)| {
+        let is_word = !is_number(value);
+        numbers += usize::from(!is_word);
+        *(if is_word { &mut word_cells } else { &mut number_cells }) += count;
+        is_word
+    });
+    if numbers > 0 && (numbers > words.len() || number_cells >= word_cells) {
         return Kind::Numbers;
     }
 
-    let examples: Vec<&str> =
-        words.iter().copied().step_by(words.len().div_ceil(EXAMPLES).max(1)).collect();
+    let stride = words.len().div_ceil(EXAMPLES).max(1);
+    let examples: Vec<&str> = words.iter().step_by(stride).map(|&(word, _)| word).collect();
     let mut formats = date::formats(&examples);
     // A few values like 1:10 and 1:20 are ratios.
     formats.retain(|&format| are_many || format != date::TIME_ONLY);
@@ -77,6 +73,28 @@ pub(crate) fn kind(cells: &Texts) -> Kind {
     } else {
         Kind::Levels
     }
+}
+
+/// The first spelling of each value, with the count of all its spellings.
+fn merged(mut counted: Vec<(&str, usize)>) -> Vec<(&str, usize)> {
+    let hasher = RandomState::default();
+    let (mut seen, mut distinct) = (HashTable::<u32>::with_capacity(counted.len()), 0);
+    for index in 0..counted.len() {
+        let (spelling, count) = counted[index];
+        let own = key(spelling);
+        let key_at = |&at: &u32| key(counted[at as usize].0);
+        let hash_at = |at: &u32| hasher.hash_one(key_at(at));
+        match seen.entry(hasher.hash_one(&own), |at| key_at(at) == own, hash_at) {
+            Entry::Occupied(first) => counted[*first.get() as usize].1 += count,
+            Entry::Vacant(place) => {
+                place.insert(distinct as u32);
+                counted[distinct] = (spelling, count);
+                distinct += 1;
+            }
+        }
+    }
+    counted.truncate(distinct);
+    counted
 }
 
 /// What the spellings of one value share.

@@ -39,6 +39,7 @@ mod head;
 mod header;
 mod index;
 mod kind;
+mod lanes;
 pub mod limits;
 mod load;
 mod names;
@@ -47,9 +48,7 @@ mod number;
 mod parallel;
 mod plain;
 mod quoted;
-
 mod records;
-
 mod resamples;
 mod roles;
 mod rows;

@@ -86,8 +86,11 @@ fn strip_signs(mut body: &str) -> Option<(&str, bool, Option<&'static str>)> {
         if let Some(rest) = signed {
             (body, negative) = (rest.trim(), Some(minus.is_some()));
         } else if unit.is_none() {
+            let (first, last) = (body.as_bytes().first(), body.as_bytes().last());
+            let may_fit =
+                |sign: &&str| sign.as_bytes().first() == first || sign.as_bytes().last() == last;
             let without = |sign| Some((body.strip_prefix(sign).or(body.strip_suffix(sign))?, sign));
-            let (rest, sign) = UNITS.into_iter().find_map(without)?;
+            let (rest, sign) = UNITS.iter().copied().filter(may_fit).find_map(without)?;
             (body, unit) = (rest.trim(), Some(sign));
         } else {
             return None;

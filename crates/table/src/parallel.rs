@@ -15,3 +15,14 @@ pub(crate) fn map_columns<T: Send, U: Send>(
         columns.into_par_iter().map(work).collect()
     }
 }
+
+/// Runs `work`, which must be `#[inline(always)]`, with the processor's widest instructions.
+#[inline(always)]
+pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}
+
+/// Runs a series of parallel loops from a thread of the pool, so that none has to wake a sleeper.
+pub(crate) fn on_pool<T: Send>(loops: impl FnOnce() -> T + Send) -> T {
+    rayon::scope(|_| loops())
+}

@@ -34,19 +34,21 @@ impl ResampleFile {
             .find(|&width| width > 0)
             .ok_or(Error::Empty)?;
         let mut values = Vec::new();
-        let absorb = |batch: Vec<Result<Vec<f64>, Error>>, _| {
-            batch.into_iter().try_for_each(|counts| {
-                let counts = counts?;
+        let absorb = |batch: &mut [Result<Vec<f64>, Error>], _| {
+            batch.iter_mut().try_for_each(|counts| {
+                let counts = std::mem::replace(counts, Ok(Vec::new()))?;
                 values.try_reserve(counts.len()).map_err(|_| Error::OutOfMemory)?;
                 values.extend(counts);
                 Ok(())
             })
         };
-        let parse = |range| match parse(&text, range, width) {
-            Ok((counts, next)) => (Ok(counts), next),
-            Err(error) => (Err(error), text.len()),
+        let parse = |range, counts: &mut _| {
+            let parsed = parse(&text, range, width);
+            let next = parsed.as_ref().map_or(text.len(), |(_, next)| *next);
+            *counts = parsed.map(|(counts, _)| counts);
+            next
         };
-        chunks::for_each_batch(&text, 0, chunks::CHUNK_BYTES, parse, absorb)?;
+        chunks::for_each_batch(&text, 0, chunks::CHUNK_BYTES, || Ok(Vec::new()), parse, absorb)?;
         Ok(Self { width, values })
     }
 

@@ -6,6 +6,7 @@ use csv::ByteRecord;
 
 use crate::column::Cells;
 use crate::grid::Grid;
+use crate::lanes::Lanes;
 use crate::limits::MAX_ROW_BYTES;
 use crate::records::{Records, count_line_ends, is_line_end};
 use crate::{Error, Table, cell};
@@ -35,7 +36,6 @@ pub(crate) struct RowReader<'a> {
     table: &'a Table,
     text: &'a [u8],
     wanted: &'a [(usize, Cells)],
-
     blank_rows: BlankRows,
     /// A row may leave out the unnamed columns at the end.
     widths: Range<usize>,
@@ -59,26 +59,31 @@ impl<'a> RowReader<'a> {
         }
     }
 
-    pub(crate) fn empty_columns(&self) -> Vec<Cells> {
-        self.wanted.iter().map(|(_, cells)| cells.clone()).collect()
+    pub(crate) fn empty_chunk(&self) -> Chunk {
+        let columns = self.wanted.iter().map(|(_, cells)| cells.clone()).collect();
+        Chunk { rows: 0, columns, fault: None }
     }
 
-    /// The rows that start within a `range` of the table's text, and where the next one starts.
-    pub(crate) fn read(&self, range: Range<usize>) -> (Chunk, usize) {
-        match self.read_regular(&self.text[range.clone()]) {
-            Some(chunk) => (chunk, range.end),
-            None => self.read_records(range),
+    /// Fills `chunk` with the rows that start within a `range` of the table's text, and says where
+    /// the next one starts.
+    pub(crate) fn read(&self, range: Range<usize>, chunk: &mut Chunk) -> usize {
+        match self.read_regular(&self.text[range.clone()], chunk) {
+            Some(()) => range.end,
+            None => self.read_records(range, chunk),
         }
     }
 
-    /// The rows of some whole `lines`, if they form a [`Grid`].
-    pub(crate) fn read_regular(&self, lines: &[u8]) -> Option<Chunk> {
+    /// Empties `chunk`, and fills it with the rows of some whole `lines` if they form a [`Grid`].
+    pub(crate) fn read_regular(&self, lines: &[u8], chunk: &mut Chunk) -> Option<()> {
+        chunk.rows = 0;
+        chunk.columns.iter_mut().for_each(Cells::clear);
         let grid = Grid::new(lines, self.table.delimiter, self.width())?;
-        let mut columns = self.empty_columns();
-        for (cells, (column, _)) in columns.iter_mut().zip(self.wanted) {
-            cells.fill(&grid, *column);
+        let mut lanes = Lanes::default();
+        for (cells, (column, _)) in chunk.columns.iter_mut().zip(self.wanted) {
+            cells.extend(&grid, *column, &mut lanes);
         }
-        Some(Chunk { rows: grid.rows(), columns, fault: None })
+        chunk.rows = grid.rows();
+        Some(())
     }
 
     fn width(&self) -> usize {
@@ -90,8 +95,7 @@ impl<'a> RowReader<'a> {
         self.blank_rows == BlankRows::Counted && self.width() == 1
     }
 
-    fn read_records(&self, range: Range<usize>) -> (Chunk, usize) {
-        let mut chunk = Chunk { rows: 0, columns: self.empty_columns(), fault: None };
+    fn read_records(&self, range: Range<usize>, chunk: &mut Chunk) -> usize {
         let text = &self.text[..self.text.len().min(range.end + MAX_ROW_BYTES as usize + 1)];
         let mut records = Records::new(text, range.start, self.table.delimiter);
 
@@ -106,15 +110,15 @@ impl<'a> RowReader<'a> {
             }
             chunk.fault = self.check(fields, &place);
             if chunk.fault.is_some() {
-                return (chunk, self.text.len());
+                return self.text.len();
             }
-            self.push(&mut chunk, fields);
+            self.push(chunk, fields);
             if self.counts_empty_lines() && records.position() < self.text.len() {
                 let line_ends = count_line_ends(&text[place.end..records.position()]);
-                (1..line_ends).for_each(|_| self.push(&mut chunk, &ByteRecord::new()));
+                (1..line_ends).for_each(|_| self.push(chunk, &ByteRecord::new()));
             }
         }
-        (chunk, records.position())
+        records.position()
     }
 
     #[inline]

@@ -5,9 +5,10 @@ use rayon::prelude::*;
 use crate::chunks::{self, CHUNK_BYTES};
 use crate::column::Cells;
 use crate::limits::{self, MAX_CELLS, MAX_ROWS};
+use crate::parallel::on_pool;
 use crate::records::count_line_ends;
 use crate::rows::{BlankRows, Chunk, RowReader};
-use crate::stream::Stream;
+use crate::stream::{Pieces, Stream};
 use crate::{Error, Table};
 
 /// Chunks of a wide table grow, so that each still holds many rows.
@@ -28,7 +29,7 @@ pub(crate) fn scan(
     let reader = RowReader::new(table, wanted, blank_rows);
     let chunk_bytes = CHUNK_BYTES.max(table.columns().len() * CHUNK_BYTES_PER_COLUMN);
     if let Some(stream) = table.stream()
-        && let Some(scanned) = scan_stream(stream, &reader, chunk_bytes)?
+        && let Some(scanned) = on_pool(|| scan_stream(stream, &reader, chunk_bytes))?
     {
         return Ok(scanned);
     }
@@ -43,11 +44,12 @@ pub(crate) fn scan(
             wanted.len(),
         )?;
     }
-    let mut scanned = Scanned { rows: 0, columns: reader.empty_columns() };
-    let absorb = |batch, position: usize| {
+    let mut scanned = Scanned { rows: 0, columns: reader.empty_chunk().columns };
+    let absorb = |batch: &mut [Chunk], position: usize| {
         scanned.absorb(batch, &reader, (position - body.start) as f64 / body.len() as f64)
     };
-    chunks::for_each_batch(text, body.start, chunk_bytes, |range| reader.read(range), absorb)?;
+    let read = |range, chunk: &mut Chunk| reader.read(range, chunk);
+    chunks::for_each_batch(text, body.start, chunk_bytes, || reader.empty_chunk(), read, absorb)?;
     if scanned.rows == 0 { Err(Error::NoRows) } else { Ok(scanned) }
 }
 
@@ -58,18 +60,22 @@ fn scan_stream(
     chunk_bytes: usize,
 ) -> Result<Option<Scanned>, Error> {
     let body = &stream.body;
-    let mut scanned = Scanned { rows: 0, columns: reader.empty_columns() };
+    let mut scanned = Scanned { rows: 0, columns: reader.empty_chunk().columns };
     let starts: Vec<u64> = body.clone().step_by(chunk_bytes).collect();
     let end_of = |start: u64| body.end.min(start + chunk_bytes as u64);
+    let mut batch = Vec::new();
     for starts in starts.chunks(chunks::batch_length()) {
-        let read = |buffer: &mut Vec<u8>, &start: &u64| {
-            reader.read_regular(stream.lines(start..end_of(start), buffer)?)
+        batch.resize_with(starts.len(), || reader.empty_chunk());
+        let read = |pieces: &mut Option<Pieces>, (&start, chunk): (&u64, &mut Chunk)| {
+            reader.read_regular(pieces.as_mut()?.lines(start..end_of(start))?, chunk)
         };
-        let Some(batch) = starts.par_iter().map_init(Vec::new, read).collect() else {
+        // The bridge hands out one chunk at a time, and opens the file only once for each thread.
+        let chunks = starts.iter().zip(&mut batch).par_bridge();
+        if chunks.try_for_each_init(|| stream.open(), read).is_none() {
             return Ok(None);
-        };
+        }
         let done = end_of(starts[starts.len() - 1]) - body.start;
-        scanned.absorb(batch, reader, done as f64 / (body.end - body.start) as f64)?;
+        scanned.absorb(&mut batch, reader, done as f64 / (body.end - body.start) as f64)?;
     }
     Ok(Some(scanned))
 }
@@ -86,14 +92,9 @@ fn check_size(rows: usize, columns: usize) -> Result<(), Error> {
 
 impl Scanned {
     /// Appends a batch of chunks, after which this `share` of the rows' text has been read.
-    fn absorb(
-        &mut self,
-        mut batch: Vec<Chunk>,
-        reader: &RowReader,
-        share: f64,
-    ) -> Result<(), Error> {
+    fn absorb(&mut self, batch: &mut [Chunk], reader: &RowReader, share: f64) -> Result<(), Error> {
         let is_whole = self.rows == 0 && batch.len() == 1;
-        for chunk in &batch {
+        for chunk in &*batch {
             self.rows += chunk.rows;
             chunk
                 .fault
@@ -102,13 +103,18 @@ impl Scanned {
         }
         check_size(self.rows, self.columns.len())?;
         if is_whole {
-            self.columns = batch.swap_remove(0).columns;
+            self.columns = std::mem::take(&mut batch[0].columns);
             return Ok(());
         }
         let expected_rows = (1.02 * self.rows as f64 / share) as usize;
         let extend = |(j, column): (usize, &mut Cells)| {
             batch.iter().try_for_each(|chunk| column.append(&chunk.columns[j], expected_rows))
         };
-        self.columns.par_iter_mut().enumerate().try_for_each(extend).map_err(|_| Error::OutOfMemory)
+        self.columns
+            .par_iter_mut()
+            .enumerate()
+            .with_max_len(1)
+            .try_for_each(extend)
+            .map_err(|_| Error::OutOfMemory)
     }
 }

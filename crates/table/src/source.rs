@@ -138,8 +138,12 @@ impl Source {
         let mut assumptions = table.assumptions().to_vec();
         assumptions
             .extend(labels.as_ref().map(|(name, _)| Assumption::Labels { column: name.clone() }));
+        let mut rows: Vec<usize> = (1..total_rows + 1).collect();
+        if !dropped.is_empty() {
+            rows.retain(|row| !is_dropped[row - 1]);
+        }
         Ok(Self {
-            rows: (1..=total_rows).filter(|row| !is_dropped[row - 1]).collect(),
+            rows,
             dropped,
             missing: costliest.map(|(in_column, column)| MissingValues {
                 rows: incomplete,

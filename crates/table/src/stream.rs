@@ -36,8 +36,9 @@ impl Excerpt {
             return None;
         }
         let (mut first, mut last) = (Vec::new(), Vec::new());
-        read_range(path, 0..FIRST_BYTES, &mut first)?;
-        read_range(path, size - LAST_BYTES..size, &mut last)?;
+        let file = File::open(path).ok()?;
+        read_range(&file, 0..FIRST_BYTES, &mut first)?;
+        read_range(&file, size - LAST_BYTES..size, &mut last)?;
         let first = &first[..=memchr::memrchr(b'\n', &first)?];
         let last = &last[memchr::memchr(b'\n', &last)? + 1..];
         if sheet::is_workbook(first) || head::length(first) == first.len() {
@@ -75,22 +76,33 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    /// The whole lines that start within `range`, read into `buffer`.
-    pub(crate) fn lines<'a>(&self, range: Range<u64>, buffer: &'a mut Vec<u8>) -> Option<&'a [u8]> {
+    pub(crate) fn open(&self) -> Option<Pieces<'_>> {
+        Some(Pieces { stream: self, file: File::open(&self.path).ok()?, buffer: Vec::new() })
+    }
+}
+
+/// One thread's view of a [`Stream`].
+pub(crate) struct Pieces<'a> {
+    stream: &'a Stream,
+    file: File,
+    buffer: Vec<u8>,
+}
+
+impl Pieces<'_> {
+    /// The whole lines that start within `range`.
+    pub(crate) fn lines(&mut self, range: Range<u64>) -> Option<&[u8]> {
+        let Self { stream: Stream { body, overhang, .. }, file, buffer } = self;
         // The header comes before the body, so there is always a byte before the range.
         let from = range.start - 1;
-        for overhang in [self.overhang, 1000 * self.overhang] {
-            let to = self.body.end.min(range.end + overhang);
-            read_range(&self.path, from..to, buffer)?;
+        for overhang in [*overhang, 1000 * overhang] {
+            let to = body.end.min(range.end + overhang);
+            read_range(file, from..to, buffer)?;
             let line_from = |position: u64| {
                 let before = (position - 1 - from) as usize;
                 let line_feed = memchr::memchr(b'\n', &buffer[before..]);
-                line_feed
-                    .map(|end| before + end + 1)
-                    .or((to == self.body.end).then_some(buffer.len()))
+                line_feed.map(|end| before + end + 1).or((to == body.end).then_some(buffer.len()))
             };
-            let start =
-                if range.start == self.body.start { Some(1) } else { line_from(range.start) };
+            let start = if range.start == body.start { Some(1) } else { line_from(range.start) };
             if let Some((start, end)) = start.zip(line_from(range.end)) {
                 return buffer.get(start..end);
             }
@@ -99,8 +111,7 @@ impl Stream {
     }
 }
 
-fn read_range(path: &Path, range: Range<u64>, buffer: &mut Vec<u8>) -> Option<()> {
-    let mut file = File::open(path).ok()?;
+fn read_range(mut file: &File, range: Range<u64>, buffer: &mut Vec<u8>) -> Option<()> {
     buffer.resize((range.end - range.start) as usize, 0);
     file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(buffer)).ok()
 }

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::cell::{is_missing, trim};
+use crate::cell::is_missing;
+use crate::grid::Grid;
 
-/// Further spellings in one chunk are too rare to be worth sharing.
-const SHARED_SPELLINGS: usize = 800;
+/// Sharing stops for a chunk once the spellings are so many more than three for every four cells.
+const SPARE_SPELLINGS: usize = 32;
 
 /// Many short strings. Equal ones may share a spelling, but need not.
 #[derive(Debug, Clone, Default)]
@@ -21,25 +22,35 @@ pub(crate) struct Texts {
 }
 
 impl Texts {
-    /// The trimmed cells at some `places` of `text`.
-    pub(crate) fn shared(text: &str, places: impl ExactSizeIterator<Item = Range<usize>>) -> Self {
-        let mut texts = Self { codes: vec![0; places.len()], ..Self::default() };
-        let mut short = HashMap::with_capacity_and_hasher(SHARED_SPELLINGS, Default::default());
+    /// Adds a whole column of a grid.
+    pub(crate) fn extend(&mut self, grid: &Grid, column: usize) {
+        let mut short = HashMap::with_capacity_and_hasher(400, Default::default());
         let mut long = HashMap::default();
-        for (row, place) in places.enumerate() {
-            let key = packed(text, &place);
+        let mut places = grid.cells(column);
+        self.codes.reserve(places.len());
+        for (row, place) in places.by_ref().enumerate() {
+            let key = packed(grid.text, &place);
             if let Some(&code) = key.and_then(|key| short.get(&key)) {
-                texts.codes[row] = code;
+                self.codes.push(code);
                 continue;
             }
-            let mut spell = || texts.spell(trim(&text[place.clone()]));
-            texts.codes[row] = match key {
-                _ if short.len() + long.len() >= SHARED_SPELLINGS => spell(),
+            let spell = || self.spell(&grid.content(place.clone()));
+            let code = match key {
                 Some(key) => *short.entry(key).or_insert_with(spell),
-                None => *long.entry(&text[place.clone()]).or_insert_with(spell),
+                None => *long.entry(&grid.text[place.clone()]).or_insert_with(spell),
             };
+            self.codes.push(code);
+            if short.len() + long.len() > SPARE_SPELLINGS + row * 3 / 4 {
+                break;
+            }
         }
-        texts
+        places.for_each(|place| self.push(&grid.content(place)));
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.joined.clear();
+        self.ends.clear();
+        self.codes.clear();
     }
 
     pub(crate) fn push(&mut self, text: &str) {
@@ -99,15 +110,24 @@ impl Texts {
 
     /// The number of strings that are not missing.
     pub(crate) fn present(&self) -> usize {
-        let is_present = self.presence();
-        self.codes.iter().filter(|&&code| is_present[code as usize]).count()
+        self.present_codes(&self.presence()).count()
     }
 
-    /// At most `size` of the strings that are not missing, evenly spread.
-    pub(crate) fn sample(&self, size: usize) -> impl Iterator<Item = &str> {
-        let (is_present, stride) = (self.presence(), self.present().div_ceil(size).max(1));
-        let present = self.codes.iter().filter(move |&&code| is_present[code as usize]);
-        present.step_by(stride).map(|&code| self.spelling(code as usize))
+    /// The spellings of at most `size` strings that are not missing, evenly spread, each with how
+    /// many of those strings have it.
+    pub(crate) fn sample(&self, size: usize) -> Vec<(&str, usize)> {
+        let is_present = self.presence();
+        let stride = self.present_codes(&is_present).count().div_ceil(size).max(1);
+        let (mut counts, mut codes) = (vec![0_u32; is_present.len()], Vec::new());
+        for code in self.present_codes(&is_present).step_by(stride) {
+            codes.extend((counts[code] == 0).then_some(code));
+            counts[code] += 1;
+        }
+        codes.into_iter().map(|code| (self.spelling(code), counts[code] as usize)).collect()
+    }
+
+    fn present_codes(&self, is_present: &[bool]) -> impl Iterator<Item = usize> {
+        self.codes.iter().map(|&code| code as usize).filter(|&code| is_present[code])
     }
 
     fn presence(&self) -> Vec<bool> {
@@ -115,12 +135,15 @@ impl Texts {
     }
 }
 
-/// A short cell's bytes and length as one number, which compares with no branch on the length.
+/// A short cell's bytes and length as two numbers, which compare with no branch on the length.
 #[inline]
-fn packed(text: &str, place: &Range<usize>) -> Option<u128> {
-    let window = u128::from_le_bytes(*text.as_bytes()[place.start..].first_chunk()?);
-    let length = place.end - place.start;
-    (length < 16).then(|| window.unbounded_shl(128 - 8 * length as u32) | length as u128)
+fn packed(text: &str, place: &Range<usize>) -> Option<(u128, u128)> {
+    const KEEP: [[u8; 32]; 2] = [[u8::MAX; 32], [0; 32]];
+    let (window, length) = (text.as_bytes()[place.start..].first_chunk::<32>()?, place.len());
+    let keep = KEEP.as_flattened().get(31_usize.checked_sub(length)? + 1..)?.first_chunk::<32>()?;
+    let half = |bytes: &[u8; 32], index: usize| u128::from_le_bytes(bytes.as_chunks().0[index]);
+    let kept = |index| half(window, index) & half(keep, index);
+    Some((kept(0), kept(1) | (length as u128) << 120))
 }
 
 impl<'a> FromIterator<&'a str> for Texts {
@@ -137,16 +160,11 @@ mod tests {
 
     #[test]
     fn sharing_and_appending_change_no_cell() {
-        let words = (0..20).flat_map(|length| ["a", "b", " "].map(|end| "a".repeat(length) + end));
-        let many = (0..2 * SHARED_SPELLINGS).map(|number| number.to_string());
-        let cells: Vec<String> =
-            words.cycle().take(200).chain([String::new()]).chain(many).collect();
-        let place = |end: &mut usize, cell: &String| {
-            *end += cell.len();
-            Some(*end - cell.len()..*end)
-        };
-        let places: Vec<_> = cells.iter().scan(0, place).collect();
-        let mut texts = Texts::shared(&cells.concat(), places.into_iter());
+        let words = (1..40).flat_map(|n| ["a", "b", " "].map(|end| "a".repeat(n) + end));
+        let thrice = words.flat_map(|word| vec![word; 3]);
+        let cells: Vec<String> = thrice.chain((0..2000).map(|n| n.to_string())).collect();
+        let (text, mut texts) = (cells.join("\n"), Texts::default());
+        texts.extend(&Grid::new(text.as_bytes(), b',', 1).unwrap(), 0);
         assert!(texts.spellings().count() < cells.len());
         texts.append(&texts.clone()).unwrap();
         assert!(texts.iter().eq(cells.iter().chain(&cells).map(|cell| cell.trim())));

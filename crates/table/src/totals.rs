@@ -30,7 +30,8 @@ fn is_among(label: &str, words: &[&str]) -> bool {
     if !label.starts_with(char::is_alphabetic) {
         return false;
     }
-    let label = label.split([':', '(']).next().unwrap_or_default().trim_end();
+    let end = memchr::memchr2(b':', b'(', label.as_bytes()).unwrap_or(label.len());
+    let label = label[..end].trim_end();
     let is_word = |word: &&str| {
         word.len() == label.len() && label.chars().flat_map(char::to_lowercase).eq(word.chars())
     };
