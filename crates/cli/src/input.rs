@@ -58,7 +58,10 @@ pub(crate) fn resamples(path: &Path, source: &Source) -> Result<Resamples> {
 
 /// The indices in the data set of the rows that `--rows` names; all of them if it names none.
 pub(crate) fn chosen_rows(ranges: &[RowRange], source: &Source) -> Result<Vec<usize>> {
-    let mut is_chosen = vec![ranges.is_empty(); source.rows.len()];
+    if ranges.is_empty() {
+        return Ok((0..source.rows.len()).collect());
+    }
+    let mut is_chosen = vec![false; source.rows.len()];
     for &RowRange { first, last } in ranges {
         if last > source.total_rows() {
             let rows = source.total_rows();

@@ -7,9 +7,9 @@ use serde_json::ser::{Formatter, Serializer};
 
 use super::answer::Answer;
 use super::in_order::write_in_order;
-use super::rows::{Cell, Column, Rows};
+use super::rows::{Cell, Column, NUMBER_BYTES, Rows};
 
-pub(super) fn write(out: &mut impl Write, answer: &Answer<'_>) -> io::Result<()> {
+pub(super) fn write(out: &mut (impl Write + Send), answer: &Answer<'_>) -> io::Result<()> {
     out.write_all(b"{\n")?;
     for (key, value) in &answer.fields {
         write!(out, "\"{key}\": ")?;
@@ -27,7 +27,7 @@ pub(super) fn write(out: &mut impl Write, answer: &Answer<'_>) -> io::Result<()>
     out.write_all(b"\n}\n")
 }
 
-fn write_rows(out: &mut impl Write, rows: &Rows<'_>) -> io::Result<()> {
+fn write_rows(out: &mut (impl Write + Send), rows: &Rows<'_>) -> io::Result<()> {
     let members = Members::new(&rows.columns)?;
     let nested = rows
         .nested
@@ -35,7 +35,7 @@ fn write_rows(out: &mut impl Write, rows: &Rows<'_>) -> io::Result<()> {
         .map(|(key, columns)| Members::new(columns).map(|members| (key, members)));
     let nested = nested.transpose()?;
     let cells = rows.columns.len() + rows.nested.as_ref().map_or(0, |(_, columns)| columns.len());
-    write_in_order(out, rows.length, cells, |entries, text| {
+    write_in_order(out, rows.length, 2 * NUMBER_BYTES * cells, |entries, text| {
         for entry in entries {
             text.extend(if entry == 0 { &b"\n  "[..] } else { b",\n  " });
             members.open(text, entry)?;
@@ -72,7 +72,7 @@ impl<'a, 'b> Members<'a, 'b> {
     fn open(&self, text: &mut Vec<u8>, entry: usize) -> io::Result<()> {
         self.0.iter().try_for_each(|(opening, column)| {
             text.extend(opening);
-            serialize(text, &column.cell(entry))
+            column.cell(entry).write(text, "null", |text, string| serialize(text, &string))
         })
     }
 }

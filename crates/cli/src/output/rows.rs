@@ -1,17 +1,39 @@
 //! A result with one entry per row, described once for every format.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use table::Source;
 
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
-#[serde(untagged)]
+/// Most numbers that were computed have all their digits.
+pub(crate) const NUMBER_BYTES: usize = 20;
+
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Cell<'a> {
     Undefined,
     Flag(bool),
     Integer(usize),
     Number(f64),
     Text(Cow<'a, str>),
+}
+
+impl Cell<'_> {
+    /// Appends the cell to `out`. The formats differ only in how they write `undefined` and text.
+    #[inline]
+    pub(super) fn write(
+        &self,
+        out: &mut Vec<u8>,
+        undefined: &str,
+        write_text: impl FnOnce(&mut Vec<u8>, &str) -> io::Result<()>,
+    ) -> io::Result<()> {
+        match self {
+            Self::Undefined => out.write_all(undefined.as_bytes()),
+            Self::Flag(value) => out.write_all(if *value { b"true" } else { b"false" }),
+            Self::Integer(value) => out.write_all(itoa::Buffer::new().format(*value).as_bytes()),
+            Self::Number(value) => out.write_all(zmij::Buffer::new().format(*value).as_bytes()),
+            Self::Text(text) => write_text(out, text),
+        }
+    }
 }
 
 impl From<bool> for Cell<'_> {
