@@ -63,7 +63,7 @@ impl Plan<'_> {
             Scheme::LeaveOneOut => kernels::leave_one_out(&design),
             Scheme::KFold => kernels::k_fold(&design),
         }?;
-        if let Some(positions) = &units.positions {
+        if let Some(positions) = units.positions() {
             cells.expand(positions, units.count());
         }
         Ok(Resamples {

@@ -12,8 +12,8 @@ pub(crate) struct Units {
     pub(crate) strata: Option<Vec<u32>>,
     /// The positions of each stratum's units.
     pub(crate) ranges: Vec<Range<usize>>,
-    /// The position of each row's unit, unless it is the row's own index.
-    pub(crate) positions: Option<Vec<u32>>,
+    /// The position of each row's unit, where there are strata.
+    positions: Option<Vec<u32>>,
 }
 
 impl Units {
@@ -33,7 +33,7 @@ impl Units {
             (None, None) => (std::iter::once(0..rows).collect(), None),
             (Some(groups), None) => {
                 let last = groups.iter().copied().fold(0, u32::max) as usize;
-                (std::iter::once(0..last + 1).collect(), Some(groups.clone()))
+                (std::iter::once(0..last + 1).collect(), None)
             }
             (_, Some(strata)) => {
                 let unit = |row| groups.as_ref().map_or(row, |codes| codes[row] as usize);
@@ -42,6 +42,11 @@ impl Units {
             }
         };
         Ok(Self { groups, strata, ranges, positions })
+    }
+
+    /// The position of each row's unit, unless it is the row's own index.
+    pub(crate) fn positions(&self) -> Option<&[u32]> {
+        self.positions.as_deref().or(self.groups.as_deref())
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -56,16 +61,15 @@ impl Units {
 
 /// Numbers the labels from 0 in order of first appearance.
 pub(crate) fn dense_codes(labels: impl ExactSizeIterator<Item = u32>) -> Vec<u32> {
-    const UNSEEN: u32 = u32::MAX;
-    // Labels are mostly small numbers, which need no hashing.
-    let (mut small, mut large, mut next) = (vec![UNSEEN; labels.len()], HashMap::new(), 0);
+    // How many labels had been seen with this one, or 0 before it. Small labels need no hashing.
+    let (mut small, mut large, mut seen) = (vec![0; labels.len()], HashMap::new(), 0);
     let code = |label: u32| {
-        let code = small.get_mut(label as usize);
-        let code = code.unwrap_or_else(|| large.entry(label).or_insert(UNSEEN));
-        if *code == UNSEEN {
-            (*code, next) = (next, next + 1);
+        let rank = small.get_mut(label as usize).unwrap_or_else(|| large.entry(label).or_insert(0));
+        if *rank == 0 {
+            seen += 1;
+            *rank = seen;
         }
-        *code
+        *rank - 1
     };
     labels.map(code).collect()
 }

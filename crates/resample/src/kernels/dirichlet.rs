@@ -59,7 +59,7 @@ fn sum(values: &[f64]) -> f64 {
     for line in lines {
         sums.iter_mut().zip(line).for_each(|(sum, value)| *sum += value);
     }
-    sums.iter().chain(rest).sum()
+    sums.iter().sum::<f64>() + rest.iter().sum::<f64>()
 }
 
 /// −ln u, where the high bits of `word` choose u among the midpoints of 2⁵² equal parts of (0, 1).
@@ -78,7 +78,12 @@ fn ln(x: f64) -> f64 {
     let e = (offset >> 32) as i32 >> (MANTISSA_BITS - 32);
     let m = f64::from_bits(FRAC_1_SQRT_2.to_bits() + offset % (1 << MANTISSA_BITS));
     let s = (m - 1.0) / (m + 1.0);
-    let tail = (1..10).rev().fold(0.0, |tail, k| (tail + 2.0 / f64::from(2 * k + 1)) * (s * s));
+    // Three short chains of operations run side by side.
+    let z = s * s;
+    let z3 = z * z * z;
+    let term = |k: u8| 2.0 / f64::from(2 * k + 1);
+    let three = |k: u8| term(k) + z * (term(k + 1) + z * term(k + 2));
+    let tail = z * (three(1) + z3 * (three(4) + z3 * three(7)));
     f64::from(e) * LN_2 + (2.0 * s + s * tail)
 }
 
