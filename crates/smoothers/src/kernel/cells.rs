@@ -87,11 +87,27 @@ impl Cells {
             ..self.cells.partition_point(|cell| cell.points.start < points.end)
     }
 
+    /// Each cell that holds any of `points`, with those that it holds.
+    pub(super) fn parts(
+        &self,
+        points: &Range<usize>,
+    ) -> impl Iterator<Item = (usize, Range<usize>)> {
+        self.holding(points).map(|cell| {
+            let held = &self.cells[cell].points;
+            (cell, held.start.max(points.start)..held.end.min(points.end))
+        })
+    }
+
     /// The cells whose points enter the sums of `cells`.
     pub(super) fn within_reach(&self, cells: Range<usize>) -> Range<usize> {
         let (low, high) = (self.cells[cells.start].low, self.cells[cells.end - 1].high);
         self.cells.partition_point(|cell| low - cell.high > self.reach)
             ..self.cells.partition_point(|cell| cell.low - high <= self.reach)
+    }
+
+    /// The points of `cells`, of which there is at least one.
+    pub(super) fn points_of(&self, cells: &Range<usize>) -> Range<usize> {
+        self.cells[cells.start].points.start..self.cells[cells.end - 1].points.end
     }
 
     /// Whether a line is fitted in `cell`. At an x that has no other in reach, it equals the mean.

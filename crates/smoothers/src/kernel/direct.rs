@@ -56,10 +56,9 @@ pub(super) fn fit(cells: &Cells, member: &Member, at: f64, most_points: usize) -
         },
     );
     let sums = sums.map(|lanes| lanes.iter().sum());
-    let mut doubt = Doubt { weight: sums[0], zz: sums[4] };
     let below = points.x[..start].last().map(|x| at - x);
-    doubt.add(cells.farther_than([below, points.x.get(end).map(|x| x - at)]), 1.0);
-    Scatter::new(sums).fit(0.0, cells.window.is_linear, doubt)
+    let beyond = cells.farther_than([below, points.x.get(end).map(|x| x - at)]);
+    Scatter::new(sums).fit(0.0, cells.window.is_linear, Doubt::of_sums(sums, beyond))
 }
 
 #[inline(always)]

@@ -4,15 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use estimator::parallel;
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
-use numeric::vector::vectorized;
 
 use super::atlas::Atlas;
 use super::cells::Cells;
-use super::series::{Local, Scatter};
-use super::transform::{Expansion, Transform, fill_powers, stripes};
-use super::window::{RECIPROCALS, fade};
+use super::series::Local;
+use super::sums::{sum_points, sum_series};
+use super::transform::{Expansion, Transform, stripes};
 use crate::curve::Member;
 
 pub(super) const BLOCK_POINTS: usize = 128;
@@ -60,13 +57,20 @@ impl Evaluator<'_> {
     fn fit(&self, run: Range<usize>) -> Fits {
         let Transform { cells, members, .. } = self.transform;
         let mut by_point = vec![Local::default(); run.len() * members.len()];
-        for cell in cells.holding(&run) {
-            let held = &cells.cells[cell].points;
-            let part = held.start.max(run.start)..held.end.min(run.end);
-            let out = &mut by_point[(part.start - run.start) * members.len()..];
-            match self.shared.get(&cell) {
-                Some(expansion) => sum_series(cells, cell, expansion, part, out),
-                None => sum_series(cells, cell, &self.transform.expand(cell), part, out),
+        let held = cells.holding(&run);
+        let reach = cells.points_of(&cells.within_reach(held.clone()));
+        // A line takes five sums, and a constant two.
+        let is_sparse =
+            reach.len() <= if cells.window.is_linear { FEW_POINTS / 2 } else { FEW_POINTS };
+        if is_sparse && self.shared.range(held).next().is_none() {
+            sum_points(cells, members, &run, reach, &mut by_point);
+        } else {
+            for (cell, part) in cells.parts(&run) {
+                let out = &mut by_point[(part.start - run.start) * members.len()..];
+                match self.shared.get(&cell) {
+                    Some(expansion) => sum_series(cells, cell, expansion, part, out),
+                    None => sum_series(cells, cell, &self.transform.expand(cell), part, out),
+                }
             }
         }
 
@@ -93,54 +97,4 @@ impl Evaluator<'_> {
         }
         fits
     }
-}
-
-/// Writes every member's fit at one of `points` after another; NaN where the series is in doubt.
-fn sum_series(
-    cells: &Cells,
-    cell: usize,
-    expansion: &Expansion,
-    points: Range<usize>,
-    out: &mut [Local],
-) {
-    const IN_DOUBT: Local = Local { value: f64::NAN, unit_leverage: f64::NAN };
-    let (shape, is_linear) = (cells.shape(cell), cells.needs_slope(cell));
-    let (len, members) = (points.len(), expansion.doubts.len());
-    let shift = |x: &f64| (x - shape.centre) / cells.window.bandwidth;
-    let shifts: Vec<f64> = cells.points.x[points].iter().map(shift).collect();
-    let mut powers = vec![1.0; len * shape.terms];
-    vectorized(
-        #[inline(always)]
-        || fill_powers(&mut powers, &shifts, |p| RECIPROCALS[p]),
-    );
-    let powers = MatRef::from_row_major_slice(&powers, shape.terms, len);
-
-    // For each point, the five sums that a `Scatter` takes, each for all members.
-    let mut sums = vec![0.0; 5 * members * len];
-    let mut matrix = MatMut::from_column_major_slice_mut(&mut sums, 5 * members, len);
-    for power in 0..if is_linear { 3 } else { 1 } {
-        let rows = if power < 2 { 2 * members } else { members };
-        let moments = expansion.moments.submatrix(0, power, rows, shape.terms);
-        let sums = matrix.as_mut().subrows_mut(2 * members * power, rows);
-        matmul(sums, Accum::Replace, moments, powers, 1.0, Par::Seq);
-    }
-
-    vectorized(
-        #[inline(always)]
-        || {
-            let by_point = sums.chunks_exact(5 * members).zip(out.chunks_exact_mut(members));
-            for ((sums, out), &shift) in by_point.zip(&shifts) {
-                // The series leave out the kernel's factor exp(-shift²/2), which only leverage feels.
-                let left_out = 1.0 / fade(shift * shift / 2.0);
-                let each = |sum: usize| &sums[sum * members..][..members];
-                let (weight, y, z, zy, zz) = (each(0), each(1), each(2), each(3), each(4));
-                let (out, doubts) = (&mut out[..members], &expansion.doubts[..members]);
-                for m in 0..members {
-                    let scatter = Scatter::new([weight[m], y[m], z[m], zy[m], zz[m]]);
-                    out[m] = scatter.fit(shift, is_linear, doubts[m]).unwrap_or(IN_DOUBT);
-                    out[m].unit_leverage *= left_out;
-                }
-            }
-        },
-    );
 }

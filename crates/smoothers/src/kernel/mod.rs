@@ -1,10 +1,10 @@
 //! Gaussian kernel smoothers. `docs/methods/curves.md` derives the series.
 //!
 //! The sorted points are cut into [`cells`] at most one bandwidth wide. The [`transform`] gives each
-//! cell a power [`series`] for its kernel sums, for many members at once, and [`evaluation`] sums
-//! those at the points. Where a series would lose digits, the fit comes from a [`patch`] made for
-//! that place and member, which the [`atlas`] keeps. A model skips the series of sparse cells, and
-//! sums there [`direct`]ly.
+//! cell a power [`series`] for its kernel sums, for many members at once. The [`evaluation`] at the
+//! points takes its [`sums`] from those, or from the points themselves where they are sparse. Where
+//! either would lose digits, the fit comes from a [`patch`] made for that place and member, which
+//! the [`atlas`] keeps. A model skips the series of sparse cells, and sums there [`direct`]ly.
 
 mod atlas;
 mod cells;
@@ -14,6 +14,7 @@ mod learner;
 mod model;
 mod patch;
 mod series;
+mod sums;
 #[cfg(test)]
 mod tests;
 mod transform;

@@ -76,6 +76,12 @@ impl Doubt {
         doubt
     }
 
+    /// For the five sums of a [`Scatter`], taken point by point, and the points `beyond` them.
+    #[inline(always)]
+    pub(super) fn of_sums([weight, .., zz]: [f64; 5], beyond: Self) -> Self {
+        Self { weight: weight + beyond.weight, zz: zz + beyond.zz }
+    }
+
     #[inline(always)]
     pub(super) fn add(&mut self, other: Self, times: f64) {
         self.weight += times * other.weight;

@@ -127,22 +127,25 @@ impl<'a> Transform<'a> {
                         *first = weight * fade(*z * *z / 2.0);
                     }
                     fill_powers(basis, offsets, |_| 1.0);
-                    let (counts, responses) = loads.split_at_mut(len * self.members.len());
-                    let columns = counts.chunks_exact_mut(len).zip(responses.chunks_exact_mut(len));
-                    for (member, (counts, responses)) in self.members.iter().zip(columns) {
-                        member.copy_to(chunk.clone(), counts.iter_mut());
-                        let terms = counts.iter().zip(&all.y[chunk.clone()]);
-                        responses
-                            .iter_mut()
-                            .zip(terms)
-                            .for_each(|(out, (count, y))| *out = count * y);
-                    }
+                    fill_loads(loads, self.members, &all.y, chunk.clone());
                 },
             );
             let loads = MatRef::from_row_major_slice(loads, rows, len);
             let basis = MatRef::from_column_major_slice(basis, len, powers);
             matmul(moments.as_mut(), Accum::Add, loads, basis, 1.0, Par::Seq);
         }
+    }
+}
+
+/// Writes a row of counts of `points` for each member, and then a row of counts times `y` for each.
+#[inline(always)]
+pub(super) fn fill_loads(loads: &mut [f64], members: &[Member], y: &[f64], points: Range<usize>) {
+    let (counts, responses) = loads.split_at_mut(points.len() * members.len());
+    let rows = counts.chunks_exact_mut(points.len()).zip(responses.chunks_exact_mut(points.len()));
+    for (member, (counts, responses)) in members.iter().zip(rows) {
+        member.copy_to(points.clone(), counts.iter_mut());
+        let terms = counts.iter().zip(&y[points.clone()]);
+        responses.iter_mut().zip(terms).for_each(|(out, (count, y))| *out = count * y);
     }
 }
 
