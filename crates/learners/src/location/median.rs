@@ -60,19 +60,22 @@ impl Median {
         let is_known = std::ptr::eq(sample.target(), self.target.values());
         let column =
             if is_known { self.target.clone() } else { Column::numeric("y", sample.target())? };
-        let values = column.order().iter().map(|&row| column.values()[row as usize]).collect();
-        Ok(Sorted { column, values })
+        Ok(Sorted { column })
     }
 }
 
 struct Sorted {
     column: Column,
-    values: Vec<f64>,
 }
 
 impl Sorted {
-    fn rank(&self, weight: impl Fn(usize) -> f64) -> Result<Ranking<'_>, Error> {
-        Ranking::new(&self.values, self.column.order().iter().map(|&row| weight(row as usize)))
+    fn value(&self, rank: usize) -> f64 {
+        self.column.values()[self.column.order()[rank] as usize]
+    }
+
+    fn rank(&self, weight: impl Fn(usize) -> f64) -> Result<Ranking, Error> {
+        let rows = || self.column.order().iter().map(|&row| row as usize);
+        Ranking::new(rows().map(|row| self.column.values()[row]).collect(), rows().map(weight))
     }
 
     /// The two ranks whose midpoint is each member's median.
@@ -86,8 +89,8 @@ impl Sorted {
     ) -> Result<Vec<[usize; 2]>, Error> {
         sample.check_resamples(resamples)?;
         let (rows, order) = (Weighted::new(sample), self.column.order());
-        let centre = self.values[order.len() / 2];
-        let start = self.values.partition_point(|&value| value < centre);
+        let centre = self.value(order.len() / 2);
+        let start = order.partition_point(|&row| sample.target()[row as usize] < centre);
         parallel::try_map(resamples.bags(), sample.rows(), |bag| {
             let counts = resamples.get(bag);
             let weight = |rank: usize| rows.weight(counts, order[rank] as usize);
@@ -126,7 +129,7 @@ impl Learner for Median {
         _: Seed,
     ) -> Result<Vec<Location>, Error> {
         let sorted = self.sort(sample)?;
-        let median = |ranks: [usize; 2]| Location(midpoint(ranks.map(|rank| sorted.values[rank])));
+        let median = |ranks: [usize; 2]| Location(midpoint(ranks.map(|rank| sorted.value(rank))));
         Ok(sorted.middle_ranks(sample, resamples)?.into_iter().map(median).collect())
     }
 

@@ -6,17 +6,14 @@ use estimator::Error;
 const TIE: f64 = 1e-10;
 
 /// Sorted values and the running total of their weights, some of which may be zero.
-pub(super) struct Ranking<'a> {
-    values: &'a [f64],
+pub(super) struct Ranking {
+    values: Vec<f64>,
     totals: Vec<f64>,
     total: f64,
 }
 
-impl<'a> Ranking<'a> {
-    pub(super) fn new(
-        values: &'a [f64],
-        weights: impl Iterator<Item = f64>,
-    ) -> Result<Self, Error> {
+impl Ranking {
+    pub(super) fn new(values: Vec<f64>, weights: impl Iterator<Item = f64>) -> Result<Self, Error> {
         let mut total = 0.0;
         let running = weights.map(|weight| {
             total += weight;

@@ -2,11 +2,13 @@
 
 use estimator::Sample;
 use estimator::resample::Counts;
-use numeric::vector::{sum_pairs, vectorized};
+use numeric::vector::vectorized;
 
 use super::constant::is_unweighted;
 
-const BLOCK_ROWS: usize = 256;
+const BLOCK_ROWS: usize = 1024;
+/// Enough running sums to hide the latency of adding.
+const LANES: usize = 16;
 
 /// A sample's target and loss weights. A member's `counts`, where given, multiply the weights.
 pub(super) struct Weighted<'a> {
@@ -35,25 +37,53 @@ impl<'a> Weighted<'a> {
 
     /// Σ wᵢ term(yᵢ) and Σ wᵢ.
     pub(super) fn sums(&self, counts: Option<Counts<'_>>, term: impl Fn(f64) -> f64) -> (f64, f64) {
-        let (mut sum, mut total, mut buffer) = (0.0, 0.0, [0.0; BLOCK_ROWS]);
+        let bytes = counts.and_then(Counts::as_bytes).filter(|_| self.weights.is_none());
+        let (mut sum, mut total, mut weights) = (0.0, 0.0, Vec::new());
         vectorized(
             #[inline(always)]
             || {
                 for (block, first) in self.target.chunks(BLOCK_ROWS).zip((0..).step_by(BLOCK_ROWS))
                 {
-                    let weights = &mut buffer[..block.len()];
-                    match counts {
-                        Some(counts) => counts.copy_to(first, weights),
-                        None => weights.fill(1.0),
-                    }
-                    if let Some(own) = &self.weights {
-                        weights.iter_mut().zip(&own[first..]).for_each(|(w, own)| *w *= own);
-                    }
-                    sum += sum_pairs(weights, block, |weight, y| weight * term(y));
-                    total += sum_pairs(weights, block, |weight, _| weight);
+                    let sums = if let Some(counts) = bytes {
+                        let counts = &counts[first..][..block.len()];
+                        let total: u32 = counts.iter().map(|&count| u32::from(count)).sum();
+                        (weighted_sum(counts, block, &term), total.into())
+                    } else {
+                        weights.resize(block.len(), 1.0);
+                        match counts {
+                            Some(counts) => counts.copy_to(first, &mut weights),
+                            None => weights.fill(1.0),
+                        }
+                        if let Some(own) = &self.weights {
+                            weights.iter_mut().zip(&own[first..]).for_each(|(w, own)| *w *= own);
+                        }
+                        (
+                            weighted_sum(&weights, block, &term),
+                            weighted_sum(&weights, block, |_| 1.0),
+                        )
+                    };
+                    (sum, total) = (sum + sums.0, total + sums.1);
                 }
             },
         );
         (sum, total)
     }
+}
+
+#[inline(always)]
+fn weighted_sum<W: Copy + Into<f64>>(
+    weights: &[W],
+    target: &[f64],
+    term: impl Fn(f64) -> f64,
+) -> f64 {
+    let ((weights, last_weights), (target, last)) =
+        (weights.as_chunks::<LANES>(), target.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (weights, target) in weights.iter().zip(target) {
+        for lane in 0..LANES {
+            sums[lane] += weights[lane].into() * term(target[lane]);
+        }
+    }
+    let rest = last_weights.iter().zip(last).map(|(&weight, &y)| weight.into() * term(y));
+    sums.iter().sum::<f64>() + rest.sum::<f64>()
 }
