@@ -101,7 +101,8 @@ impl Learner for Knn {
     ) -> Result<Vec<KnnModel>, Error> {
         sample.check_resamples(resamples)?;
         let training = self.training(sample, Some(resamples))?;
-        parallel::try_map(resamples.bags(), sample.rows(), |bag| self.model(&training, Some(bag)))
+        let cost = training.crowded_rows();
+        parallel::try_map(resamples.bags(), cost, |bag| self.model(&training, Some(bag)))
     }
 
     fn react(
@@ -114,7 +115,7 @@ impl Learner for Knn {
         let model = self.fit(sample, seed)?;
         let (voters, neighbors) = (model.voters(), model.neighbors);
         let rows = Subject::TrainingRows(edits.iter().map(|edit| edit.row).collect());
-        let search = model.training.shared.search(rows, model.member.depth(neighbors))?;
+        let search = model.training.shared.search(rows, model.training.depth(neighbors))?;
         let places = voters.index.place_of_rows();
 
         let react = |(query, lists)| {

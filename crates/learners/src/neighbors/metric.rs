@@ -1,6 +1,6 @@
 //! Rows as points, and the distance between them.
 
-use estimator::{Column, Dataset, Features};
+use estimator::{Column, Dataset, Features, parallel};
 
 use super::rotation::Rotation;
 use crate::scale::{self, Scale};
@@ -44,7 +44,8 @@ impl Metric {
     pub(super) fn new(data: &Dataset) -> Self {
         let columns = || data.features().columns().iter().enumerate();
         let numeric = columns().filter(|(_, column)| column.levels().is_none());
-        let mut axes: Vec<_> = numeric.map(|(j, column)| (j, standardize(data, column))).collect();
+        let scale = |(j, column)| (j, standardize(data, column));
+        let mut axes = parallel::map(numeric.collect(), 2 * data.rows(), scale);
         axes.retain(|(_, scale)| scale.inverse > 0.0);
         let numbers = axes.len();
         let mut rotation = Rotation::default();
@@ -67,7 +68,8 @@ impl Metric {
         const BLOCK_ROWS: usize = 64;
         let width = self.space.width;
         let mut points = vec![0.0; features.rows() * width];
-        for (block, first) in points.chunks_mut(BLOCK_ROWS * width).zip((0..).step_by(BLOCK_ROWS)) {
+        let blocks = points.chunks_mut(BLOCK_ROWS * width).zip((0..).step_by(BLOCK_ROWS));
+        parallel::map(blocks.collect(), 3 * BLOCK_ROWS * width, |(block, first)| {
             for (axis, &(column, scale)) in self.axes.iter().enumerate() {
                 let values = &features.columns()[column].values()[first..];
                 for (point, &value) in block.chunks_exact_mut(width).zip(values) {
@@ -75,7 +77,7 @@ impl Metric {
                 }
             }
             self.rotation.apply(block, width);
-        }
+        });
         points
     }
 }

@@ -3,6 +3,7 @@
 //! Members are asked one at a time, about the same rows. The first to be asked searches all the
 //! training rows, deep enough for nearly any resample, and leaves the lists here for the others.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -23,16 +24,23 @@ const LONGEST_TIE: usize = 1024;
 
 /// The points that a search is for.
 #[derive(Debug, Clone)]
-pub(super) enum Subject {
-    New(Features),
+pub(super) enum Subject<'a> {
+    New(Cow<'a, Features>),
     TrainingRows(Vec<usize>),
 }
 
-impl Subject {
-    fn is(&self, other: &Self) -> bool {
+impl Subject<'_> {
+    fn into_owned(self) -> Subject<'static> {
+        match self {
+            Self::New(features) => Subject::New(Cow::Owned(features.into_owned())),
+            Self::TrainingRows(rows) => Subject::TrainingRows(rows),
+        }
+    }
+
+    fn is(&self, other: &Subject<'_>) -> bool {
         match (self, other) {
-            (Self::New(a), Self::New(b)) => index::are_clones(a, b),
-            (Self::TrainingRows(a), Self::TrainingRows(b)) => a == b,
+            (Self::New(a), Subject::New(b)) => index::are_clones(a, b),
+            (Self::TrainingRows(a), Subject::TrainingRows(b)) => a == b,
             _ => false,
         }
     }
@@ -51,7 +59,7 @@ impl SharedIndex {
     }
 
     /// The search for `subject`. If it is new, it goes `depth` rows deep.
-    pub(super) fn search(&self, subject: Subject, depth: usize) -> Result<Arc<Search>, Error> {
+    pub(super) fn search(&self, subject: Subject<'_>, depth: usize) -> Result<Arc<Search>, Error> {
         let search = self.find_or_add(subject, depth)?;
         // Whoever asks meanwhile takes the next chunk, and does not wait for the same one.
         let unclaimed = search.chunks.len().saturating_sub(search.claimed.load(Ordering::Relaxed));
@@ -64,7 +72,7 @@ impl SharedIndex {
         Ok(search)
     }
 
-    fn find_or_add(&self, subject: Subject, depth: usize) -> Result<Arc<Search>, Error> {
+    fn find_or_add(&self, subject: Subject<'_>, depth: usize) -> Result<Arc<Search>, Error> {
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         let found = recent.iter().position(|search| search.subject.is(&subject));
         let search = match found.and_then(|at| recent.remove(at)) {
@@ -85,7 +93,7 @@ impl SharedIndex {
 /// The neighbors of some points among all training rows.
 #[derive(Debug)]
 pub(super) struct Search {
-    subject: Subject,
+    subject: Subject<'static>,
     depth: usize,
     bytes: usize,
     pub(super) queries: Queries,
@@ -97,17 +105,20 @@ pub(super) struct Search {
 #[derive(Debug)]
 pub(super) struct Lists {
     pub(super) near: Box<[Neighbor]>,
+    /// The places of the nearest rows, up to the first that ties with another.
+    pub(super) untied: Box<[u32]>,
     far: OnceLock<Box<[Neighbor]>>,
 }
 
 impl Search {
-    fn new(index: &Index, subject: Subject, depth: usize) -> Result<Self, Error> {
+    fn new(index: &Index, subject: Subject<'_>, depth: usize) -> Result<Self, Error> {
+        let subject = subject.into_owned();
         let features = match &subject {
-            Subject::New(features) => features.clone(),
+            Subject::New(features) => Features::clone(features),
             Subject::TrainingRows(rows) => index.features.select_rows(rows)?,
         };
         let queries = index.queries(&features);
-        let bytes = features.rows() * (64 + 4 * depth + 16 * features.columns().len());
+        let bytes = features.rows() * (96 + 8 * depth + 16 * features.columns().len());
         let chunks = (0..queries.chunks()).map(|_| OnceLock::new()).collect();
         Ok(Self { subject, depth, bytes, queries, chunks, claimed: AtomicUsize::new(0) })
     }
@@ -120,7 +131,8 @@ impl Search {
             let count = |site| index.places(site).len() as f64;
             let goal = Goal { copies: self.depth as f64, count: &count };
             self.queries.search(&index.tree, chunk, goal, |_, list| {
-                lists.push(Lists { near: to_store(list, self.depth), far: OnceLock::new() });
+                let (near, untied) = (to_store(list, self.depth), untied(index, list));
+                lists.push(Lists { near, untied, far: OnceLock::new() });
             });
             lists
         })
@@ -134,6 +146,12 @@ impl Search {
             to_store(&search::search_one(&index.tree, self.queries.point(query), goal), depth)
         })
     }
+}
+
+fn untied(index: &Index, list: &[Neighbor]) -> Box<[u32]> {
+    let places = |neighbor: &Neighbor| index.places(neighbor.site());
+    let count = list.iter().take_while(|one| one.ends_tie() && places(one).len() == 1).count();
+    list[..count].iter().map(|neighbor| places(neighbor).start as u32).collect()
 }
 
 fn to_store(list: &[Neighbor], depth: usize) -> Box<[Neighbor]> {

@@ -52,12 +52,13 @@ impl Tree {
         Builder { space, points }.divide(&mut keyed, &mut splits);
 
         let mut coordinates = vec![Lanes([f64::INFINITY; LEAF]); leaves * space.width];
-        for (leaf, members) in coordinates.chunks_mut(space.width).zip(keyed.chunks(LEAF)) {
+        let unfilled = coordinates.chunks_mut(space.width).zip(keyed.chunks(LEAF));
+        parallel::map(unfilled.collect(), 3 * LEAF * space.width, |(leaf, members)| {
             for (lane, &(_, row)) in members.iter().enumerate() {
                 let point = &points[row as usize * space.width..];
                 leaf.iter_mut().zip(point).for_each(|(axis, &value)| axis.0[lane] = value);
             }
-        }
+        });
         let tree = Self { space, sites: rows.len(), coordinates, splits };
         (tree, keyed.iter().map(|&(_, row)| row).collect())
     }

@@ -12,6 +12,9 @@ use super::search;
 use super::shared::{Lists, Search, SharedIndex};
 use crate::outputs;
 
+/// Nine in ten resamples hold five copies in their nearest eight rows.
+const STEPS: usize = 8;
+
 /// A sample in the order of an index's places. The members of a bag share it.
 #[derive(Debug)]
 pub(super) struct Training {
@@ -24,6 +27,8 @@ pub(super) struct Training {
     /// Sites with at least `crowd` rows are summed once, and not for each query.
     crowd: usize,
     crowded_sites: Vec<usize>,
+    /// The mean count of a row in the first member.
+    density: f64,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -49,34 +54,45 @@ impl Training {
         let outputs = outputs::count(sample);
         let crowd = 4 * (outputs + 2);
         let is_crowded = |&site: &usize| index.places(site).len() >= crowd;
-        Ok(Self {
+        let mut training = Self {
             cells: index.rows.iter().map(cell).collect(),
             is_classification: sample.classes().is_some(),
             outputs,
             resamples: resamples.map(|resamples| resamples.select_rows(&index.rows)).transpose()?,
             crowd,
             crowded_sites: (0..index.tree.sites).filter(is_crowded).collect(),
+            density: 0.0,
             shared,
-        })
+        };
+        let copies = Voters::new(&training, &Member::default()).count_rows(0..sample.rows());
+        training.density = copies / sample.rows() as f64;
+        Ok(training)
+    }
+
+    /// The rows that each member sums in advance.
+    pub(super) fn crowded_rows(&self) -> usize {
+        self.crowded_sites.iter().map(|&site| self.shared.index.places(site).len()).sum()
+    }
+
+    /// How many of all rows nearly always hold `neighbors` of a member's copies, and one spare.
+    pub(super) fn depth(&self, neighbors: f64) -> usize {
+        ((neighbors + 4.0 * neighbors.sqrt() + 6.0) / self.density.clamp(0.05, 1.0)) as usize
     }
 }
 
 /// What one member knows beyond the [`Training`] that it shares.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Member {
     bag: usize,
     /// For each crowded site: its count, its weight, and its weighted sum of each output.
     crowds: Vec<f64>,
-    /// The mean count of a row.
-    density: f64,
 }
 
 impl Member {
     pub(super) fn new(training: &Training, bag: usize) -> Result<Self, Error> {
-        let unsummed = Self { bag, crowds: Vec::new(), density: 0.0 };
-        let (voters, rows) = (Voters::new(training, &unsummed), training.cells.len());
-        let copies = voters.count_rows(0..rows);
-        if copies == 0.0 {
+        let unsummed = Self { bag, crowds: Vec::new() };
+        let voters = Voters::new(training, &unsummed);
+        if (0..training.cells.len()).all(|place| voters.own_count(place) == 0.0) {
             return Err(Error::NoRows);
         }
         let mut crowds = vec![0.0; training.crowded_sites.len() * (training.outputs + 2)];
@@ -86,12 +102,7 @@ impl Member {
             sums[0] = voters.count_rows(voters.index.places(site));
             sums[1] = voters.add_rows(voters.index.places(site), 1.0, &mut sums[2..]);
         }
-        Ok(Self { bag, crowds, density: copies / rows as f64 })
-    }
-
-    /// How many of all rows nearly always hold `neighbors` of this member's copies, and one spare.
-    pub(super) fn depth(&self, neighbors: f64) -> usize {
-        ((neighbors + 4.0 * neighbors.sqrt() + 6.0) / self.density.clamp(0.05, 1.0)) as usize
+        Ok(Self { bag, crowds })
     }
 }
 
@@ -159,6 +170,44 @@ impl<'a> Voters<'a> {
         }
         out.iter_mut().for_each(|sum| *sum /= weight);
         Vote { is_full: free <= 0.0, weight, nearest_share }
+    }
+
+    /// Writes to `out`, which holds zeros, what [`vote`](Self::vote) would in the usual case: counts
+    /// are bytes, no row is left out, and the `untied` places hold enough copies. False if not.
+    #[inline(always)]
+    pub(super) fn vote_untied(&self, untied: &[u32], neighbors: f64, out: &mut [f64]) -> bool {
+        let weight;
+        if self.training.is_classification {
+            weight = self.walk(untied, neighbors, |class, weight| out[class as usize] += weight);
+            out.iter_mut().for_each(|sum| *sum /= weight.unwrap_or(1.0));
+        } else {
+            let mut sum = 0.0;
+            weight = self.walk(untied, neighbors, |response, weight| sum += weight * response);
+            out[0] = sum / weight.unwrap_or(1.0);
+        }
+        weight.is_some()
+    }
+
+    /// Hands `add` the target and the weight of each neighbor. Their total weight, if they suffice.
+    #[inline(always)]
+    fn walk(&self, places: &[u32], neighbors: f64, mut add: impl FnMut(f64, f64)) -> Option<f64> {
+        let counts = self.counts?.as_bytes()?;
+        let cells = &self.training.cells[..counts.len()];
+        let (mut free, mut weight) = (neighbors, 0.0);
+        // A mispredicted stop costs more than a few idle steps, so it is only tested now and then.
+        for steps in places.chunks(STEPS) {
+            for &place in steps {
+                let cell = cells[place as usize];
+                let count = cell.count * f64::from(counts[place as usize]);
+                let copies = if count < free { count } else { free };
+                add(cell.target, copies * cell.weight);
+                (free, weight) = (free - copies, weight + copies * cell.weight);
+            }
+            if free <= 0.0 {
+                return Some(weight);
+            }
+        }
+        None
     }
 
     /// A [`vote`](Self::vote) for `query`, on the shortest list that holds enough copies.

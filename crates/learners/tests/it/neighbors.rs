@@ -112,6 +112,17 @@ fn a_member_finds_neighbors_beyond_the_shared_lists() {
 }
 
 #[test]
+fn members_of_a_classifier_equal_lone_fits() {
+    let data = cars("cyl", &NUMBERS);
+    let (knn, resamples) = (knn(&data, 7), draw(Scheme::Balanced, 40, data.rows()));
+    let members = knn.fit_members(data.sample(), &resamples, Seed(1)).unwrap();
+    for (member, counts) in members.iter().zip(resamples.iter()) {
+        let alone = fitted(&knn, &data, Some(&counts.to_vec()));
+        assert_close(member.predict(data.features()).unwrap().values(), &alone, 1e-14);
+    }
+}
+
+#[test]
 fn tied_rows_share_the_last_place_and_the_slope() {
     let data = Dataset::from_columns(&[[0.1, 0.2, 0.3, 0.3]], &[3.0, 10.0, 0.0, 6.0]).unwrap();
     assert_close(&fitted(&knn(&data, 2), &data, None)[1..2], &[6.5], 1e-14);
