@@ -131,7 +131,7 @@ fn judge(
 ) -> Result<Outcome, Error> {
     let name = &table.columns()[column];
     let present = match &cells {
-        Cells::Numbers(numbers) => rows - numbers.missing,
+        Cells::Numbers(numbers) => rows - numbers.missing.len(),
         Cells::Text(texts) => texts.present(),
     };
     let is_sparse = 2 * present < rows;

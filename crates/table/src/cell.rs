@@ -41,10 +41,12 @@ pub(crate) fn is_missing(cell: &str) -> bool {
 /// Whether a trimmed cell is missing in a column of numbers or dates.
 ///
 /// "-" and "None" are not, because people also write them for zero.
+#[inline]
 pub(crate) fn is_missing_number(cell: &str) -> bool {
     is_missing(cell) || matches!(cell, "Na" | "Nan")
 }
 
+#[inline]
 pub(crate) fn is_truth(cell: &str) -> bool {
     cell.eq_ignore_ascii_case("true") || cell.eq_ignore_ascii_case("false")
 }

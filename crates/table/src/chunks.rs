@@ -13,11 +13,11 @@ use crate::parallel::on_pool;
 use crate::records::{next_line, skip_line_ends};
 
 /// Small enough for a core's cache.
-pub(crate) const CHUNK_BYTES: usize = 1 << 17;
+pub(crate) const CHUNK_BYTES: usize = 1 << 18;
 
 /// Enough chunks to balance the load, while those in flight stay a small part of the table.
 pub(crate) fn batch_length() -> usize {
-    16 * rayon::current_num_threads()
+    8 * rayon::current_num_threads()
 }
 
 /// Hands batches of parsed chunks to `absorb`, in order, with the position reached.

@@ -5,7 +5,7 @@ use std::collections::TryReserveError;
 use crate::cell;
 use crate::decimal::{Forms, Witness};
 use crate::grid::Grid;
-use crate::lanes::{Lanes, Shape};
+use crate::lanes::{LANES, Lanes, Shape};
 use crate::number::{self, Evidence, Mark};
 use crate::parallel::vectorized;
 use crate::plain;
@@ -64,8 +64,8 @@ pub(crate) struct Numbers {
     /// The decimal mark with which ambiguous numbers are read.
     pub mark: Mark,
     pub values: Vec<f64>,
-    /// The number of NaN among the values.
-    pub missing: usize,
+    /// The indices of the values that are NaN.
+    pub missing: Vec<u32>,
     pub forms: Forms,
     pub first_word: Option<Witness>,
     /// Numbers up to this shape can add nothing to the forms of the column.
@@ -77,7 +77,7 @@ impl Numbers {
         Self {
             mark,
             values: Vec::new(),
-            missing: 0,
+            missing: Vec::new(),
             forms: Forms::default(),
             first_word: None,
             known: Shape::Zero,
@@ -86,18 +86,17 @@ impl Numbers {
 
     #[inline(always)]
     fn extend(&mut self, grid: &Grid, column: usize, lanes: &mut Lanes) {
-        let (mark, mut places) = (self.mark.symbol() as u8, grid.cells(column));
-        self.values.reserve(places.len());
-        while places.len() > 0 {
-            let (index, row) = (self.values.len(), grid.rows() - places.len());
-            let count = lanes.read(grid.text.as_bytes(), &mut places, mark);
+        self.values.reserve(grid.rows());
+        for row in (0..grid.rows()).step_by(LANES) {
+            let (index, count) = (self.values.len(), LANES.min(grid.rows() - row));
+            lanes.read(grid, column, row..row + count, self.mark.symbol() as u8);
             self.values.extend_from_slice(&lanes.values[..count]);
             let mut unknown = lanes.beyond(self.known) & (u64::MAX >> (64 - count));
             while unknown != 0 {
                 let lane = unknown.trailing_zeros() as usize;
                 unknown &= unknown - 1;
                 if lanes.shapes[lane] > self.known {
-                    let text = grid.content(grid.cell(row + lane, column));
+                    let text = grid.content(grid.places(column)(row + lane));
                     self.values[index + lane] = self.study(index + lane, &text);
                 }
             }
@@ -107,7 +106,8 @@ impl Numbers {
     /// What is known stays, since the earlier rows have shown it.
     fn clear(&mut self) {
         self.values.clear();
-        (self.missing, self.forms, self.first_word) = Default::default();
+        self.missing.clear();
+        (self.forms, self.first_word) = Default::default();
     }
 
     fn push(&mut self, text: &str) {
@@ -129,7 +129,7 @@ impl Numbers {
             if self.first_word.is_none() && !cell::is_missing_number(text) {
                 self.first_word = Some(Witness { index, text: text.to_owned() });
             }
-            self.missing += 1;
+            self.missing.push(index as u32);
             return f64::NAN;
         };
         // A bare 0 is at home among percentages and under either mark.
@@ -152,7 +152,7 @@ impl Numbers {
                 .try_reserve_exact(later.values.len().max(expected_rows.saturating_sub(offset)))?;
         }
         self.values.extend_from_slice(&later.values);
-        self.missing += later.missing;
+        self.missing.extend(later.missing.iter().map(|index| offset as u32 + index));
         self.forms.append(&later.forms, offset);
         if let (None, Some(word)) = (&self.first_word, &later.first_word) {
             self.first_word = Some(Witness { index: offset + word.index, text: word.text.clone() });

@@ -1,11 +1,15 @@
 //! A column of dates as days since 1970-01-01.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use jiff::civil::{Date, Time, date};
 use jiff::fmt::strtime::BrokenDownTime;
+use jiff::fmt::temporal::DateTimeParser;
 
 use crate::cell::is_missing_number;
 use crate::error::{Cell, Error};
+use crate::parallel::map_columns;
 use crate::texts::Texts;
 
 /// A time of day without a date.
@@ -20,6 +24,9 @@ const FORMATS: [&str; 30] = [
 const CLOCKS: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 /// Days recur, so the first so many are parsed only once.
 const REMEMBERED: usize = 20_000;
+/// So many cells are one thread's task.
+const PIECE: usize = 50_000;
+const YEARS: Range<i16> = 1000..3000;
 const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// The formats that fit at least half of `sample`.
@@ -59,9 +66,16 @@ pub(crate) fn read(
 
 /// The days of every cell, or the index of the first that does not fit.
 pub(crate) fn read_as(cells: &Texts, format: &str) -> Result<Vec<f64>, usize> {
+    let pieces = (0..cells.len()).step_by(PIECE).map(|start| start..cells.len().min(start + PIECE));
+    let pieces =
+        map_columns(cells.len(), pieces.collect(), |piece| read_piece(cells, piece, format));
+    Ok(pieces.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+fn read_piece(cells: &Texts, indices: Range<usize>, format: &str) -> Result<Vec<f64>, usize> {
     let mut known: HashMap<&str, f64> = HashMap::default();
     let mut read = |cell| {
-        if let Some(&value) = known.get(cell) {
+        if let Some(value) = timestamp(cell, format).or_else(|| known.get(cell).copied()) {
             return Some(value);
         }
         let value = if is_missing_number(cell) { f64::NAN } else { days(cell, format)? };
@@ -70,7 +84,21 @@ pub(crate) fn read_as(cells: &Texts, format: &str) -> Result<Vec<f64>, usize> {
         }
         Some(value)
     };
-    cells.iter().enumerate().map(|(index, cell)| read(cell).ok_or(index)).collect()
+    indices.map(|index| read(cells.get(index)).ok_or(index)).collect()
+}
+
+/// The [`days`] of the commonest kind of cell that seldom recurs, for which jiff has a faster parser.
+fn timestamp(cell: &str, format: &str) -> Option<f64> {
+    const SHAPE: &[u8; 19] = b"0000-00-00T00:00:00";
+    let fits = |(&byte, &shape): (&u8, &u8)| match shape {
+        b'0' => byte.is_ascii_digit(),
+        _ => byte == shape || shape == b'T' && byte == b' ',
+    };
+    let bytes: &[u8; 19] = cell.strip_suffix('Z').unwrap_or(cell).as_bytes().as_array()?;
+    let has_shape = format == FORMATS[0] && bytes.iter().zip(SHAPE).all(fits);
+    let moment = has_shape.then(|| DateTimeParser::new().parse_datetime(bytes).ok())??;
+    let since = moment.duration_since(date(1970, 1, 1).into());
+    YEARS.contains(&moment.year()).then(|| since.as_secs_f64() / SECONDS_PER_DAY)
 }
 
 fn days(cell: &str, format: &str) -> Option<f64> {
@@ -80,8 +108,7 @@ fn days(cell: &str, format: &str) -> Option<f64> {
     let (parsed, length) = BrokenDownTime::parse_prefix(format, cell).ok()?;
     let year = parsed.year()?;
     // A two-digit year that lands decades ahead probably means the last century.
-    let is_plausible =
-        if format.contains("%y") { year < 2040 } else { (1000..3000).contains(&year) };
+    let is_plausible = if format.contains("%y") { year < 2040 } else { YEARS.contains(&year) };
     // 1.2.10 is a version or a section.
     if !is_plausible || format == "%d.%m.%y" && length < 8 {
         return None;
@@ -128,7 +155,23 @@ pub(crate) fn resembles_date(cell: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 20_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+        })]
+
+        #[test]
+        fn both_parsers_agree_on_timestamps(
+            cell in "[0-3][0-9]{3}-[01][0-9]-[0-3][0-9][T ][0-2][0-9]:[0-6][0-9]:[0-6][0-9]Z?",
+        ) {
+            prop_assert_eq!(timestamp(&cell, FORMATS[0]), days(&cell, FORMATS[0]));
+        }
+    }
 
     #[test]
     fn every_spelling_of_a_day_gives_its_number() {

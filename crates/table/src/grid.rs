@@ -41,12 +41,10 @@ impl<'a> Grid<'a> {
         )?;
         let ends_line = |&start: &u32| bytes.get(start as usize - 1).is_none_or(|&b| b == b'\n');
         let is_blank = |place: Range<usize>| cell::trim(&text[place]).is_empty();
-        let is_blank_row = |(row, first)| {
-            is_blank(first) && (1..width).all(|column| is_blank(grid.cell(row, column)))
-        };
+        let is_blank_row = |row| (0..width).all(|column| is_blank(grid.places(column)(row)));
         let is_regular = grid.starts.len() == rows * width + 1
             && grid.starts.iter().step_by(width).skip(1).all(ends_line)
-            && !grid.cells(0).enumerate().any(is_blank_row);
+            && !(0..rows).any(is_blank_row);
         is_regular.then_some(grid)
     }
 
@@ -92,28 +90,19 @@ impl<'a> Grid<'a> {
         (self.starts.len() - 1) / self.width
     }
 
-    /// Where the cells of a column are in the text, without their outer quotes.
+    /// Gives for each row where its cell of a `column` is in the text, without outer quotes.
     #[inline(always)]
-    pub(crate) fn cells(&self, column: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
-        let bounds = self.starts.get(column..).unwrap_or_default().array_windows();
-        bounds.step_by(self.width).map(self.place_between(column))
-    }
-
-    #[inline(always)]
-    pub(crate) fn cell(&self, row: usize, column: usize) -> Range<usize> {
-        let index = row * self.width + column;
-        self.place_between(column)(&[self.starts[index], self.starts[index + 1]])
-    }
-
-    /// From where a cell of this column and the next cell start, to the place of the first.
-    #[inline(always)]
-    fn place_between(&self, column: usize) -> impl Fn(&[u32; 2]) -> Range<usize> {
+    pub(crate) fn places(&self, column: usize) -> impl Fn(usize) -> Range<usize> {
         let gap = 1 + usize::from(self.has_returns && column + 1 == self.width);
-        let (bytes, has_quotes) = (self.text.as_bytes(), self.has_quotes);
+        let (bytes, width, has_quotes) = (self.text.as_bytes(), self.width, self.has_quotes);
+        let starts = self.starts.get(column..).unwrap_or_default();
+        let nexts = starts.get(1..).unwrap_or_default();
+        let starts = &starts[..nexts.len()];
         #[inline(always)]
-        move |&[start, next]| {
-            let quote = usize::from(has_quotes && bytes.get(start as usize) == Some(&b'"'));
-            start as usize + quote..next as usize - gap - quote
+        move |row| {
+            let (start, next) = (starts[row * width] as usize, nexts[row * width] as usize);
+            let quote = usize::from(has_quotes && bytes.get(start) == Some(&b'"'));
+            start + quote..next - gap - quote
         }
     }
 
@@ -171,7 +160,7 @@ mod tests {
 
     fn rows_of(text: &str, width: usize) -> Option<Vec<Vec<String>>> {
         let grid = Grid::new(text.as_bytes(), b',', width)?;
-        let row = |row| (0..width).map(|j| grid.content(grid.cell(row, j)).into()).collect();
+        let row = |row| (0..width).map(|j| grid.content(grid.places(j)(row)).into()).collect();
         Some((0..grid.rows()).map(row).collect())
     }
 

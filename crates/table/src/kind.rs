@@ -36,7 +36,8 @@ pub(crate) enum Kind {
 
 pub(crate) fn kind(cells: &Texts) -> Kind {
     let values = merged(cells.sample(SAMPLE));
-    let (rows, distinct) = (values.iter().map(|(_, count)| count).sum::<usize>(), values.len());
+    let cells_of = |values: &[(&str, usize)]| values.iter().map(|(_, count)| count).sum::<usize>();
+    let (rows, distinct) = (cells_of(&values), values.len());
     if rows == 0 {
         return Kind::Empty;
     }
@@ -44,15 +45,12 @@ pub(crate) fn kind(cells: &Texts) -> Kind {
     let are_names = 2 * once > rows && 5 * distinct >= 4 * rows;
     let are_many = are_names || distinct > FEW_LEVELS;
 
-    let (mut words, mut numbers, mut word_cells, mut number_cells) = (values, 0, 0, 0);
+    let mut words = values;
     words.retain(|(value, _)| !is_missing_number(value));
-    words.retain(|&(value, count)| {
-        let is_word = !is_number(value);
-        numbers += usize::from(!is_word);
-        *(if is_word { &mut word_cells } else { &mut number_cells }) += count;
-        is_word
-    });
-    if numbers > 0 && (numbers > words.len() || number_cells >= word_cells) {
+    let numbers: Vec<_> = words.extract_if(.., |(value, _)| is_number(value)).collect();
+    if !numbers.is_empty()
+        && (numbers.len() > words.len() || cells_of(&numbers) >= cells_of(&words))
+    {
         return Kind::Numbers;
     }
 
@@ -83,8 +81,9 @@ fn merged(mut counted: Vec<(&str, usize)>) -> Vec<(&str, usize)> {
         let (spelling, count) = counted[index];
         let own = key(spelling);
         let key_at = |&at: &u32| key(counted[at as usize].0);
+        let is_same = |at: &u32| counted[*at as usize].0 == spelling || key_at(at) == own;
         let hash_at = |at: &u32| hasher.hash_one(key_at(at));
-        match seen.entry(hasher.hash_one(&own), |at| key_at(at) == own, hash_at) {
+        match seen.entry(hasher.hash_one(&own), is_same, hash_at) {
             Entry::Occupied(first) => counted[*first.get() as usize].1 += count,
             Entry::Vacant(place) => {
                 place.insert(distinct as u32);
@@ -98,6 +97,7 @@ fn merged(mut counted: Vec<(&str, usize)>) -> Vec<(&str, usize)> {
 }
 
 /// What the spellings of one value share.
+#[inline]
 fn key(cell: &str) -> Cow<'_, str> {
     if is_truth(cell) { cell.to_ascii_lowercase().into() } else { normalized(cell) }
 }

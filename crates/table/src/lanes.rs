@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use crate::grid::Grid;
+
 /// How many cells are converted at once.
 pub(crate) const LANES: usize = 32;
 const WORDS: usize = 3;
@@ -37,37 +39,26 @@ pub(crate) struct Lanes {
     ends: [u32; LANES],
     lengths: [u32; LANES],
     exponents: [i32; LANES],
+    /// Correctly rounded, except where the shape is [`Shape::Other`].
     pub values: [f64; LANES],
     pub shapes: [Shape; LANES],
 }
 
 impl Lanes {
-    /// Reads the cells at the next `places` of `text`, and says how many there were.
+    /// Sets the values and shapes from the cells of a `column` in at most [`LANES`] `rows`.
     #[inline(always)]
-    pub(crate) fn read(
-        &mut self,
-        text: &[u8],
-        places: &mut impl ExactSizeIterator<Item = Range<usize>>,
-        mark: u8,
-    ) -> usize {
-        let count = places.len().min(LANES);
+    pub(crate) fn read(&mut self, grid: &Grid, column: usize, rows: Range<usize>, mark: u8) {
         (self.lengths, self.exponents) = ([0; LANES], [NO_EXPONENT; LANES]);
-        for lane in 0..count {
-            let Range { start, end } = places.next().unwrap_or_default();
-            (self.ends[lane], self.lengths[lane]) = (end as u32, (end - start) as u32);
-        }
-        self.load(text);
-        let has_e = |last: u64| (last >> 32) & 0xdf == u64::from(b'E');
-        if self.words[0].iter().fold(false, |any, &last| any | has_e(last)) {
-            self.take_exponents();
-            self.load(text);
+        let (text, place) = (grid.text.as_bytes(), grid.places(column));
+        for (row, (end, length)) in rows.zip(self.ends.iter_mut().zip(&mut self.lengths)) {
+            let place = place(row);
+            (*end, *length) = (place.end as u32, (place.end - place.start) as u32);
         }
         match self.lengths.iter().fold(0, |longest, &length| length.max(longest)) {
-            ..=8 => self.convert::<1>(mark),
-            9..=16 => self.convert::<2>(mark),
-            _ => self.convert::<WORDS>(mark),
+            ..=8 => self.read_words::<1>(text, mark),
+            9..=16 => self.read_words::<2>(text, mark),
+            _ => self.read_words::<WORDS>(text, mark),
         }
-        count
     }
 
     /// One bit for each lane whose shape comes after `known`.
@@ -80,16 +71,27 @@ impl Lanes {
         bits
     }
 
+    /// Looks at the last `N` words of each cell.
+    #[inline(always)]
+    fn read_words<const N: usize>(&mut self, text: &[u8], mark: u8) {
+        self.load::<N>(text);
+        let has_e = |last: u64| (last >> 32) & 0xdf == u64::from(b'E');
+        if self.words[0].iter().fold(false, |any, &last| any | has_e(last)) {
+            self.take_exponents();
+            self.load::<N>(text);
+        }
+        self.convert::<N>(mark);
+    }
+
     /// A cell too near the start of `text` counts as empty.
     #[inline(always)]
-    fn load(&mut self, text: &[u8]) {
-        const BYTES: usize = 8 * WORDS;
+    fn load<const N: usize>(&mut self, text: &[u8]) {
         for (length, &end) in self.lengths.iter_mut().zip(&self.ends) {
-            *length = if (end as usize) < BYTES { 0 } else { *length };
+            *length = if (end as usize) < 8 * N { 0 } else { *length };
         }
-        let Some(last) = text.len().checked_sub(BYTES) else { return };
+        let Some(last) = text.len().checked_sub(8 * N) else { return };
         for lane in 0..LANES {
-            let window = &text[last.min((self.ends[lane] as usize).wrapping_sub(BYTES))..][..BYTES];
+            let window = &text[last.min((self.ends[lane] as usize).wrapping_sub(8 * N))..][..8 * N];
             for (words, bytes) in self.words.iter_mut().zip(window.as_chunks().0.iter().rev()) {
                 words[lane] = u64::from_le_bytes(*bytes);
             }
@@ -116,8 +118,8 @@ impl Lanes {
         }
     }
 
-    /// Looks at the last `N` words of each cell. A processor overlaps the turns of two short loops
-    /// better than those of a long one.
+    /// Goes from words to digits, and then to values. A processor overlaps the turns of two short
+    /// loops better than those of a long one.
     #[inline(always)]
     fn convert<const N: usize>(&mut self, mark: u8) {
         let (mut eights, mut powers, mut signs) = ([[0.0; LANES]; WORDS], [0; LANES], [0; LANES]);
@@ -267,13 +269,13 @@ mod tests {
 
     /// The same cell is read alone and beside longer ones, after bytes that look like part of it.
     fn read(cell: &str, mark: Mark) -> Option<(f64, Shape)> {
-        let text = format!("{}1.5e+{cell};", "7".repeat(25));
-        let readings = [0, 12, 20].map(|other| {
+        let readings = [1, 12, 20].map(|other| {
+            let text = format!("{}1.5e-;{cell}\n7;{}\n", "7".repeat(25), "7".repeat(other));
+            let grid = Grid::new(text.as_bytes(), b';', 2).unwrap();
             let (mut lanes, mark) = (Lanes::default(), mark.symbol() as u8);
-            let mut places = [30..text.len() - 1, 25 - other..25].into_iter();
             vectorized(
                 #[inline(always)]
-                || lanes.read(text.as_bytes(), &mut places, mark),
+                || lanes.read(&grid, 1, 0..2, mark),
             );
             (lanes.shapes[0] != Shape::Other).then_some((lanes.values[0], lanes.shapes[0]))
         });

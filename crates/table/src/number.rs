@@ -72,7 +72,16 @@ pub(crate) fn parse(cell: &str, decimal: Mark) -> Option<(f64, Form)> {
 
 /// Whether a trimmed cell is a number under either decimal mark.
 pub(crate) fn is_number(cell: &str) -> bool {
-    plain::parse(cell.as_bytes()).is_some() || parse(cell, Mark::Point).is_some()
+    !is_plainly_a_word(cell)
+        && (plain::parse(cell.as_bytes()).is_some() || parse(cell, Mark::Point).is_some())
+}
+
+/// Whether a cell starts with a letter, and not as a unit does. Most labels end their trial here.
+#[inline]
+fn is_plainly_a_word(cell: &str) -> bool {
+    let opening = cell.as_bytes().first_chunk::<2>();
+    cell.starts_with(|c: char| c.is_ascii_alphabetic())
+        && UNITS.iter().all(|unit| unit.as_bytes().first_chunk() != opening)
 }
 
 /// Takes off one sign and one unit, which may stand on either side.
@@ -86,11 +95,8 @@ fn strip_signs(mut body: &str) -> Option<(&str, bool, Option<&'static str>)> {
         if let Some(rest) = signed {
             (body, negative) = (rest.trim(), Some(minus.is_some()));
         } else if unit.is_none() {
-            let (first, last) = (body.as_bytes().first(), body.as_bytes().last());
-            let may_fit =
-                |sign: &&str| sign.as_bytes().first() == first || sign.as_bytes().last() == last;
             let without = |sign| Some((body.strip_prefix(sign).or(body.strip_suffix(sign))?, sign));
-            let (rest, sign) = UNITS.iter().copied().filter(may_fit).find_map(without)?;
+            let (rest, sign) = UNITS.into_iter().find_map(without)?;
             (body, unit) = (rest.trim(), Some(sign));
         } else {
             return None;

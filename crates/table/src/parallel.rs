@@ -12,7 +12,16 @@ pub(crate) fn map_columns<T: Send, U: Send>(
     if rows < PARALLEL_ROWS {
         columns.into_iter().map(work).collect()
     } else {
-        columns.into_par_iter().map(work).collect()
+        columns.into_par_iter().with_max_len(1).map(work).collect()
+    }
+}
+
+/// The first of some `rows` that `matches`, searching on all cores if they are many.
+pub(crate) fn find_row(rows: &[usize], matches: impl Fn(usize) -> bool + Sync) -> Option<usize> {
+    if rows.len() < PARALLEL_ROWS {
+        rows.iter().copied().find(|&row| matches(row))
+    } else {
+        rows.par_iter().copied().find_first(|&row| matches(row))
     }
 }
 

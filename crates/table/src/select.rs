@@ -4,7 +4,7 @@ use crate::cast::{Cast, cast};
 use crate::design::{self, Design, Recipe};
 use crate::factor::Factor;
 use crate::limits::{self, MAX_LEVELS};
-use crate::parallel::map_columns;
+use crate::parallel::{find_row, map_columns};
 use crate::quoted::Quoted;
 use crate::totals::{self, Sum, Summed};
 use crate::variable::{self, Values, Variable};
@@ -80,15 +80,14 @@ fn find_totals(source: &mut Source, variables: &[&Variable]) {
             Sum::No => {}
         }
     }
-    let kept = || source.rows.iter().copied();
     let by_label = || {
         source.label_column()?;
-        kept().find(|&row| source.label(row).is_some_and(totals::names_total))
+        find_row(&source.rows, |row| source.label(row).is_some_and(totals::names_total))
     };
     let by_level = |variable: &&Variable| {
         let factor = variable.factor()?;
         let code = factor.levels.iter().position(|level| totals::names_total(level))?;
-        kept().find(|row| factor.codes[row - 1] as usize == code)
+        find_row(&source.rows, |row| factor.codes[row - 1] as usize == code)
     };
     let suspect = suspect.or_else(by_label).or_else(|| variables.iter().find_map(by_level));
     source.warnings.extend(suspect.map(|row| Warning::PossibleTotals { row }));

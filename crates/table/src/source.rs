@@ -109,39 +109,44 @@ impl Source {
         weights: Option<&Variable>,
         labels: Option<(String, Texts)>,
     ) -> Result<Self, Error> {
-        let mut dropped = Vec::new();
-        let mut is_dropped = vec![false; total_rows];
-        let mut drop = |index: usize, reason: &Reason| {
-            let is_new = !std::mem::replace(&mut is_dropped[index], true);
-            dropped.extend(is_new.then(|| Dropped { row: index + 1, reason: reason.clone() }));
-            usize::from(is_new)
+        // Each row's first reason to be dropped, as its place in `reasons` counted from 1.
+        let (mut causes, mut reasons) = (vec![0_u32; total_rows], Vec::new());
+        let mut drop = |indices: &[u32], reason| {
+            reasons.push(reason);
+            for &index in indices {
+                let cause = &mut causes[index as usize];
+                *cause = if *cause == 0 { reasons.len() as u32 } else { *cause };
+            }
         };
-        let (mut incomplete, mut costs) = (0, Vec::new());
+        let mut costs = Vec::new();
         let missing = map_columns(total_rows, variables.to_vec(), Variable::missing);
         for (variable, missing) in variables.iter().zip(missing) {
-            let reason = Reason::Missing(variable.name.as_str().into());
-            incomplete += missing.iter().map(|&index| drop(index, &reason)).sum::<usize>();
+            drop(&missing, Reason::Missing(variable.name.as_str().into()));
             costs.push((missing.len(), &variable.name));
         }
         if let Some((name, weights)) = weights.and_then(|w| Some((&w.name, w.numbers()?))) {
-            for (index, &weight) in weights.iter().enumerate().filter(|(_, weight)| **weight <= 0.0)
-            {
-                if weight < 0.0 {
-                    return Err(Error::NegativeWeight(Cell::new(index, name, &weight.to_string())));
+            if let Some(index) = weights.iter().position(|&weight| weight < 0.0) {
+                let cell = Cell::new(index, name, &weights[index].to_string());
+                return Err(Error::NegativeWeight(cell));
+            }
+            let zeros = (0..).zip(weights).filter(|(_, weight)| **weight == 0.0);
+            drop(&zeros.map(|(index, _)| index).collect::<Vec<_>>(), Reason::ZeroWeight);
+        }
+        let (mut rows, mut dropped) = (Vec::with_capacity(total_rows), Vec::new());
+        for (row, cause) in (1..).zip(causes) {
+            match cause.checked_sub(1) {
+                None => rows.push(row),
+                Some(place) => {
+                    dropped.push(Dropped { row, reason: reasons[place as usize].clone() })
                 }
-                drop(index, &Reason::ZeroWeight);
             }
         }
-        dropped.sort_by_key(|dropped| dropped.row);
+        let incomplete = dropped.iter().filter(|d| matches!(d.reason, Reason::Missing(_))).count();
         let costliest =
             costs.into_iter().min_by_key(|cost| Reverse(cost.0)).filter(|cost| cost.0 > 0);
         let mut assumptions = table.assumptions().to_vec();
         assumptions
             .extend(labels.as_ref().map(|(name, _)| Assumption::Labels { column: name.clone() }));
-        let mut rows: Vec<usize> = (1..total_rows + 1).collect();
-        if !dropped.is_empty() {
-            rows.retain(|row| !is_dropped[row - 1]);
-        }
         Ok(Self {
             rows,
             dropped,

@@ -16,48 +16,56 @@ use crate::{head, sheet};
 const SMALLEST_FILE: u64 = 1 << 22;
 const FIRST_BYTES: u64 = 1 << 20;
 const LAST_BYTES: u64 = 1 << 18;
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// The first and last lines of a large UTF-8 file.
+/// Where the first and last lines of a large UTF-8 file came from.
 pub(crate) struct Excerpt {
-    pub text: String,
     path: PathBuf,
     size: u64,
-    /// The bytes of the file before `text`.
+    /// The bytes of the file before the text.
     skipped: u64,
-    /// Where the last lines start in `text`.
+    /// Where the last lines start in the text, and where they end.
     seam: usize,
+    length: usize,
 }
 
 impl Excerpt {
-    pub(crate) fn read(path: &Path) -> Option<Self> {
+    /// An excerpt and its text.
+    pub(crate) fn read(path: &Path) -> Option<(Self, Vec<u8>)> {
         let size = path.metadata().ok()?.len();
         if !(SMALLEST_FILE..=MAX_FILE_BYTES).contains(&size) {
             return None;
         }
-        let (mut first, mut last) = (Vec::new(), Vec::new());
         let file = File::open(path).ok()?;
-        read_range(&file, 0..FIRST_BYTES, &mut first)?;
+        let (mut text, mut last) =
+            (Vec::with_capacity((FIRST_BYTES + LAST_BYTES) as usize), Vec::new());
+        read_range(&file, 0..FIRST_BYTES, &mut text)?;
         read_range(&file, size - LAST_BYTES..size, &mut last)?;
-        let first = &first[..=memchr::memrchr(b'\n', &first)?];
-        let last = &last[memchr::memchr(b'\n', &last)? + 1..];
-        if sheet::is_workbook(first) || head::length(first) == first.len() {
+        text.truncate(memchr::memrchr(b'\n', &text)? + 1);
+        if sheet::is_workbook(&text) || head::length(&text) == text.len() {
             return None;
         }
-        let bare = str::from_utf8(first).ok()?.trim_start_matches(BYTE_ORDER_MARK);
-        let (skipped, seam) = ((first.len() - bare.len()) as u64, bare.len());
-        let text = [bare, str::from_utf8(last).ok()?].concat();
-        Some(Self { text, path: path.to_owned(), size, skipped, seam })
+        let marks = text.chunks(BYTE_ORDER_MARK.len()).take_while(|&part| part == BYTE_ORDER_MARK);
+        let skipped = marks.count() * BYTE_ORDER_MARK.len();
+        text.drain(..skipped);
+        let seam = text.len();
+        text.extend(&last[memchr::memchr(b'\n', &last)? + 1..]);
+        let length = simdutf8::basic::from_utf8(&text).ok()?.len();
+        Some((Self { path: path.to_owned(), size, skipped: skipped as u64, seam, length }, text))
     }
 
-    /// The file's data rows, given where they are in the excerpt and how many `columns` they have.
+    /// The file's data rows, given where they are in the `text` and how many `columns` they have.
     ///
-    /// `None` if the file may be past a limit, which counting all its lines will tell soonest.
-    pub(crate) fn stream(self, body: &Range<usize>, columns: usize) -> Option<Stream> {
-        let line_bytes = self.text.len().div_ceil(count_line_ends(self.text.as_bytes())) as u64;
+    /// `None` if the text was rewritten, or if the file may be past a limit, which counting all its
+    /// lines will tell soonest.
+    pub(crate) fn stream(self, text: &[u8], body: &Range<usize>, columns: usize) -> Option<Stream> {
+        if text.len() != self.length {
+            return None;
+        }
+        let line_bytes = text.len().div_ceil(count_line_ends(text)) as u64;
         let rows = self.size / line_bytes;
         let is_within_limits = 2 * rows < MAX_ROWS && 2 * rows * (columns as u64) < MAX_CELLS;
-        let end = self.size - (self.text.len() - body.end) as u64;
+        let end = self.size - (text.len() - body.end) as u64;
         (is_within_limits && body.start < self.seam && self.seam < body.end).then(|| Stream {
             path: self.path,
             body: self.skipped + body.start as u64..end,

@@ -148,12 +148,12 @@ impl Table {
 
     /// A large file's table, unless its text has to be rewritten or is refused.
     fn from_excerpt(path: &Path, options: &ReadOptions) -> Option<Self> {
-        let excerpt = Excerpt::read(path)?;
-        let table = Self::from_bytes(excerpt.text.as_str(), options).ok()?;
-        let is_verbatim = table.text.len() == excerpt.text.len()
-            && table.convention.delimiter != Some(' ')
+        let (excerpt, text) = Excerpt::read(path)?;
+        let table = Self::from_bytes(text, options).ok()?;
+        let is_verbatim = table.convention.delimiter != Some(' ')
             && !table.assumptions.iter().any(|assumed| matches!(assumed, Assumption::Encoding(_)));
-        let stream = is_verbatim.then(|| excerpt.stream(&table.body, table.columns().len()))??;
+        let stream = is_verbatim
+            .then(|| excerpt.stream(&table.text, &table.body, table.columns().len()))??;
         let on_disk = OnDisk { stream, options: options.clone(), whole: OnceLock::new() };
         Some(Self { on_disk: Some(on_disk), ..table })
     }

@@ -1,5 +1,6 @@
 //! The cells of a column of text, stored so that work on a spelling is not repeated for each row.
 
+use std::borrow::Cow;
 use std::collections::TryReserveError;
 use std::ops::Range;
 
@@ -8,6 +9,8 @@ use foldhash::HashMap;
 use crate::cell::is_missing;
 use crate::grid::Grid;
 
+/// Room for so many keeps the search among a few levels free of collisions.
+const USUAL_SPELLINGS: usize = 400;
 /// Sharing stops for a chunk once the spellings are so many more than three for every four cells.
 const SPARE_SPELLINGS: usize = 32;
 
@@ -24,9 +27,10 @@ pub(crate) struct Texts {
 impl Texts {
     /// Adds a whole column of a grid.
     pub(crate) fn extend(&mut self, grid: &Grid, column: usize) {
-        let mut short = HashMap::with_capacity_and_hasher(400, Default::default());
+        let mut short =
+            HashMap::with_capacity_and_hasher(grid.rows().min(USUAL_SPELLINGS), Default::default());
         let mut long = HashMap::default();
-        let mut places = grid.cells(column);
+        let mut places = (0..grid.rows()).map(grid.places(column));
         self.codes.reserve(places.len());
         for (row, place) in places.by_ref().enumerate() {
             let key = packed(grid.text, &place);
@@ -99,7 +103,8 @@ impl Texts {
     }
 
     pub(crate) fn spellings(&self) -> impl Iterator<Item = &str> {
-        (0..self.ends.len()).map(|code| self.spelling(code))
+        let mut start = 0;
+        self.ends.iter().map(move |&end| &self.joined[std::mem::replace(&mut start, end)..end])
     }
 
     /// Replaces each string by the `value` of its index among the [`spellings`](Self::spellings).
@@ -110,34 +115,41 @@ impl Texts {
 
     /// The number of strings that are not missing.
     pub(crate) fn present(&self) -> usize {
-        self.present_codes(&self.presence()).count()
+        self.present_codes().len()
     }
 
     /// The spellings of at most `size` strings that are not missing, evenly spread, each with how
     /// many of those strings have it.
     pub(crate) fn sample(&self, size: usize) -> Vec<(&str, usize)> {
-        let is_present = self.presence();
-        let stride = self.present_codes(&is_present).count().div_ceil(size).max(1);
-        let (mut counts, mut codes) = (vec![0_u32; is_present.len()], Vec::new());
-        for code in self.present_codes(&is_present).step_by(stride) {
-            codes.extend((counts[code] == 0).then_some(code));
-            counts[code] += 1;
+        let present = self.present_codes();
+        let mut sample = Vec::with_capacity(size.min(self.ends.len()));
+        // Each spelling's place in the sample, counted from 1.
+        let mut places = vec![0_u32; self.ends.len()];
+        for &code in present.iter().step_by(present.len().div_ceil(size).max(1)) {
+            let place = &mut places[code as usize];
+            if *place == 0 {
+                sample.push((self.spelling(code as usize), 0));
+                *place = sample.len() as u32;
+            }
+            sample[*place as usize - 1].1 += 1;
         }
-        codes.into_iter().map(|code| (self.spelling(code), counts[code] as usize)).collect()
+        sample
     }
 
-    fn present_codes(&self, is_present: &[bool]) -> impl Iterator<Item = usize> {
-        self.codes.iter().map(|&code| code as usize).filter(|&code| is_present[code])
-    }
-
-    fn presence(&self) -> Vec<bool> {
-        self.spellings().map(|spelling| !is_missing(spelling)).collect()
+    fn present_codes(&self) -> Cow<'_, [u32]> {
+        let is_absent: Vec<bool> = self.spellings().map(is_missing).collect();
+        if is_absent.contains(&true) {
+            self.codes.iter().copied().filter(|&code| !is_absent[code as usize]).collect()
+        } else {
+            self.codes.as_slice().into()
+        }
     }
 }
 
 /// A short cell's bytes and length as two numbers, which compare with no branch on the length.
 #[inline]
 fn packed(text: &str, place: &Range<usize>) -> Option<(u128, u128)> {
+    // Sliding along this gives a mask for any length. The last byte is left for the length itself.
     const KEEP: [[u8; 32]; 2] = [[u8::MAX; 32], [0; 32]];
     let (window, length) = (text.as_bytes()[place.start..].first_chunk::<32>()?, place.len());
     let keep = KEEP.as_flattened().get(31_usize.checked_sub(length)? + 1..)?.first_chunk::<32>()?;

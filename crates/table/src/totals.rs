@@ -65,11 +65,14 @@ impl<'a> Summed<'a> {
     pub(crate) fn new(values: &'a [f64]) -> Self {
         // Separate sums let the additions overlap.
         let mut sums = [0.0; 8];
-        for block in values.chunks(sums.len()) {
+        let mut add = |block: &[f64]| {
             for (sum, value) in sums.iter_mut().zip(block) {
                 *sum += if value.is_nan() { 0.0 } else { *value };
             }
-        }
+        };
+        let (blocks, rest) = values.as_chunks::<8>();
+        blocks.iter().for_each(|block| add(block));
+        add(rest);
         Self { values, sum: sums.iter().sum() }
     }
 

@@ -1,5 +1,7 @@
 //! A column whose meaning is known, over all rows of its file.
 
+use std::borrow::Cow;
+
 use estimator::Column;
 
 use crate::cell::is_missing_number;
@@ -79,20 +81,13 @@ impl Variable {
     }
 
     /// The indices of the rows that have no value.
-    pub(crate) fn missing(&self) -> Vec<usize> {
-        fn indices<T>(cells: &[T], is_missing: impl Fn(&T) -> bool) -> Vec<usize> {
-            cells
-                .iter()
-                .enumerate()
-                .filter(|(_, cell)| is_missing(cell))
-                .map(|(index, _)| index)
-                .collect()
+    pub(crate) fn missing(&self) -> Cow<'_, [u32]> {
+        fn indices<T>(cells: &[T], is_missing: impl Fn(&T) -> bool) -> Cow<'static, [u32]> {
+            (0..).zip(cells).filter(|(_, cell)| is_missing(cell)).map(|(index, _)| index).collect()
         }
         match &self.values {
-            Values::Numbers(Numbers { missing: 0, .. }) => Vec::new(),
-            Values::Numbers(Numbers { values, .. }) | Values::Dates(values, _) => {
-                indices(values, |value| value.is_nan())
-            }
+            Values::Numbers(numbers) => numbers.missing.as_slice().into(),
+            Values::Dates(values, _) => indices(values, |value| value.is_nan()),
             Values::Levels(factor) => indices(&factor.codes, |&code| code == factor::MISSING),
         }
     }

@@ -34,7 +34,7 @@ pub(crate) fn write_in_order(
     runs.par_bridge().try_for_each_init(Vec::new, |text, (run, turn, next)| {
         text.clear();
         format(run, text)?;
-        // A broken chain means that another run has failed, or that this one is the last.
+        // A broken chain means that an earlier run has failed, and that run reports why.
         let Ok(out) = turn.recv() else { return Ok(()) };
         out.write_all(text)?;
         let _ = next.send(out);

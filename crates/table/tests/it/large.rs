@@ -43,6 +43,19 @@ fn the_last_rows_count_as_much_as_the_first() {
 }
 
 #[test]
+fn dropped_rows_keep_their_numbers_from_chunk_to_chunk() {
+    let x =
+        |row: usize| if row.is_multiple_of(7_001) { "NA".to_owned() } else { format!("{row}.25") };
+    let text = file("x,y\n", |row| format!("{},-{row}.{}\n", x(row), "0".repeat(100)));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let design = pool.install(|| design(&text));
+    let dropped = design.source.dropped.iter().map(|dropped| dropped.row);
+    assert!(dropped.eq((7_001..=ROWS).step_by(7_001)));
+    let expected = design.source.rows.iter().map(|&row| row as f64 + 0.25);
+    assert!(expected.eq(feature(&design, 0).values().iter().copied()));
+}
+
+#[test]
 fn a_factor_may_start_with_numbers() {
     let text = file("g,y\n", |row| {
         format!("{},{row}\n", if row < 1000 { "1" } else { ["a", "b"][row % 2] })
@@ -71,12 +84,13 @@ fn a_file_on_disk_reads_like_its_bytes() {
     let row = |row: usize| format!("\"r{row}\",{},{padding}{},{row}.5\r\n", row % 977, row % 3);
     let text = file("\u{feff}Title\r\nname,x,g,y\r\n", row) + "Total,1,,2\r\n";
     let long = format!("\"{}\",", "long".repeat(100_000));
-    let middles: [&[u8]; 7] = [
+    let middles: [&[u8]; 8] = [
         b"\"r30000\",",
         long.as_bytes(),
         b"\r\nr,",
         b"\"a\nb\",",
         b" \"a, b\",",
+        b"\"a \"\"b\"\"\",",
         b"caf\xe9,",
         b"a,b,",
     ];
@@ -94,6 +108,6 @@ fn a_file_on_disk_reads_like_its_bytes() {
                     design.source.warnings,
                 ))
             });
-        assert!(on_disk == in_memory && on_disk.is_ok() == (case < 6), "case {case}");
+        assert!(on_disk == in_memory && on_disk.is_ok() == (case < 7), "case {case}");
     }
 }
