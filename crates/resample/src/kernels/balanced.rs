@@ -5,7 +5,6 @@
 //! parallel; the few cards by which resamples overshoot are then moved to *level* them. Neither
 //! step favours a card, so with replacement every deal is equally likely, as after a shuffle.
 
-use std::hint::black_box;
 use std::iter::repeat_n;
 
 use super::design::{Design, Stratum};
@@ -29,8 +28,6 @@ const DECK_UNITS: usize = 256;
 const LANE_UNITS: usize = PILES / 4;
 /// Units spread one by one before their counts are copied out: a cache line of each resample.
 const TILE: usize = 64;
-/// Units whose counts are fetched into the cache together.
-const AHEAD: usize = 4 * PILES;
 /// The most pieces of parallel work in a stratum.
 const BANDS: usize = 64;
 
@@ -133,9 +130,6 @@ impl<'a, T: Cell> Table<'a, T> {
         self.each_band(PILES, |rng, extra, band| {
             let mut rng = LaneGenerator::new(rng);
             for (step, extra) in extra.chunks(PILES).enumerate() {
-                if (step * PILES).is_multiple_of(AHEAD) {
-                    band.iter().for_each(|counts| prefetch(&counts[step * PILES..]));
-                }
                 let mut piles = [0; PILES];
                 for (pile, &extra) in piles.iter_mut().zip(extra) {
                     *pile = total + u32::from(extra);
@@ -178,13 +172,6 @@ impl<'a, T: Cell> Table<'a, T> {
         threads::map(&mut bands, units * bags, |index, (extra, band)| {
             task(&mut self.seed.child(index as u64).rng(), extra, band);
         });
-    }
-}
-
-/// Reads the first cache lines of `counts`. Loads that miss overlap, where stores would queue.
-fn prefetch<T: Cell>(counts: &[T]) {
-    for &count in counts[..AHEAD.min(counts.len())].iter().step_by(64 / size_of::<T>()) {
-        black_box(count);
     }
 }
 
