@@ -8,8 +8,9 @@ use std::process::Command;
 use serde_json::Value;
 
 /// A package depends only on earlier layers, in its tests too.
-const LAYERS: [&[&str]; 8] = [
-    &["equibag-resample", "equibag-numeric", "equibag-charts", "xtask"],
+const LAYERS: [&[&str]; 9] = [
+    &["equibag-numeric", "equibag-charts", "xtask"],
+    &["equibag-resample"],
     &["equibag-estimator"],
     &["equibag-table", "equibag-ensemble"],
     &["equibag-smoothers", "equibag-trees", "equibag-learners"],

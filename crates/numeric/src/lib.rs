@@ -10,18 +10,22 @@
 //! assert!(values.iter().all(|value| (value * scale).powi(2) < 4.0));
 //! ```
 //!
-//! The `linalg` feature adds `matrix` and `vector`, with faer and pulp.
+//! The `vector` feature adds that module, with pulp. `linalg` adds `matrix` and `quadratic` too, with faer.
 //!
 //! These are building blocks: like indexing, they panic on shapes that do not fit. The crates above
 //! check their users' input first.
 
+mod buffer;
 #[cfg(feature = "linalg")]
 pub mod matrix;
 mod order;
-mod scale;
 #[cfg(feature = "linalg")]
+pub mod quadratic;
+mod scale;
+#[cfg(feature = "vector")]
 pub mod vector;
 
+pub use buffer::{Buffer, HUGE_PAGE};
 #[cfg(feature = "linalg")]
 pub use faer;
 pub use order::{median, order_statistic};

@@ -25,6 +25,27 @@ pub fn set_product(result: MatMut<'_, f64>, left: MatRef<'_, f64>, right: MatRef
     matmul(result, Accum::Replace, left, right, 1.0, Par::Seq);
 }
 
+/// [`set_product`], but skipping the zeros at the foot of `right`'s columns. For an upper triangle
+/// that is half the work.
+pub fn set_trapezoid_product(
+    mut result: MatMut<'_, f64>,
+    left: MatRef<'_, f64>,
+    right: MatRef<'_, f64>,
+) {
+    const PANEL: usize = 24;
+    for first in (0..right.ncols()).step_by(PANEL) {
+        let width = PANEL.min(right.ncols() - first);
+        let panel = right.subcols(first, width);
+        let is_used = |&row: &usize| panel.row(row).iter().any(|&cell| cell != 0.0);
+        let depth = (0..panel.nrows()).rfind(is_used).map_or(0, |row| row + 1);
+        set_product(
+            result.as_mut().subcols_mut(first, width),
+            left.subcols(0, depth),
+            panel.subrows(0, depth),
+        );
+    }
+}
+
 /// Adds `factor` times `left` times `right` to `sum`.
 pub fn add_product(
     sum: MatMut<'_, f64>,
@@ -84,6 +105,15 @@ mod tests {
     use faer::mat;
 
     use super::*;
+
+    #[test]
+    fn skipping_zeros_changes_no_product() {
+        let left = Mat::from_fn(5, 70, |i, j| (i * j % 7) as f64);
+        let right = Mat::from_fn(70, 60, |j, k| f64::from(j + 30 <= k || (j, k) == (69, 59)));
+        let mut found = Mat::full(5, 60, f64::NAN);
+        set_trapezoid_product(found.as_mut(), left.as_ref(), right.as_ref());
+        assert_eq!(found, product(left.as_ref(), right.as_ref()));
+    }
 
     #[test]
     fn factorizations_read_only_the_lower_triangle() {

@@ -27,3 +27,23 @@ pub fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
 pub fn add(sums: &mut [f64], factor: f64, terms: &[f64]) {
     sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
 }
+
+/// Hints that the cache line of `value` is needed soon. Nothing is read, so any address will do.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(value.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
+/// Hints that the first `length` of `values`, or as many as there are, are needed soon.
+///
+/// A processor guesses the next block of only a few arrays that are read in turn.
+#[inline(always)]
+pub fn prefetch_start<T>(values: &[T], length: usize) {
+    let line = (64 / size_of::<T>()).max(1);
+    values[..length.min(values.len())].chunks(line).for_each(|line| prefetch(line.as_ptr()));
+}

@@ -1,6 +1,6 @@
 //! The two types that a count is stored in.
 
-use crate::vector::vectorized;
+use numeric::vector::vectorized;
 
 /// A stored count. The methods are for whole counts.
 pub(crate) trait Cell: bytemuck::Pod + Send + Sync + From<u8> {

@@ -28,7 +28,6 @@ mod scheme;
 mod seed;
 mod threads;
 mod units;
-mod vector;
 
 pub use absence::{
     absence_with_replacement, absence_without_replacement, fraction_matching_absence,

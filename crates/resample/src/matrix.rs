@@ -1,6 +1,7 @@
 //! Storage for a matrix of counts, one resample after another.
 
-use crate::buffer::Buffer;
+use numeric::Buffer;
+
 use crate::cell::Cell;
 use crate::counts::Slice;
 use crate::error::Error;
@@ -39,7 +40,7 @@ impl Shape {
     pub(crate) fn zeros<T: Cell>(self) -> Result<Buffer<T>, Error> {
         self.check(size_of::<T>() as f64)?;
         let Self { rows, bags } = self;
-        rows.checked_mul(bags).and_then(Buffer::zeros).ok_or(Error::OutOfMemory { rows, bags })
+        rows.checked_mul(bags).and_then(Buffer::try_zeros).ok_or(Error::OutOfMemory { rows, bags })
     }
 
     /// A matrix whose resamples start at zero and are each written by `fill(bag, counts)`.

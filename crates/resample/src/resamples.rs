@@ -1,6 +1,5 @@
 //! The matrix of counts.
 
-use crate::buffer::Buffer;
 use crate::counts::Counts;
 use crate::error::Error;
 use crate::matrix::{Cells, Shape};
@@ -52,7 +51,7 @@ impl Resamples {
                 }
             })?)
         } else {
-            Cells::Floats(Buffer::Heap(counts))
+            Cells::Floats(counts.into())
         };
         Self::supplied(shape, cells).without_empty_resample().map(Self::with_observed_balance)
     }
@@ -66,6 +65,24 @@ impl Resamples {
         let shape = Shape { rows, bags };
         let cells = Cells::Bytes(shape.build(|_, counts| counts.fill(1))?);
         Ok(Self { balance: Some(vec![0.0]), ..Self::supplied(shape, cells) })
+    }
+
+    /// The resamples of all `parts` in turn, as if they had been supplied.
+    ///
+    /// # Errors
+    ///
+    /// If there are none, their rows differ in number, or the matrix is past the limits.
+    pub fn stack(parts: &[Self]) -> Result<Self, Error> {
+        let all: Vec<Counts<'_>> = parts.iter().flat_map(Self::iter).collect();
+        let shape = Shape { rows: parts.first().map_or(0, Self::rows), bags: all.len() };
+        if let Some(other) = parts.iter().find(|part| part.rows() != shape.rows) {
+            return Err(Error::Length { what: "counts", found: other.rows(), rows: shape.rows });
+        }
+        let cells = match all.iter().map(|counts| counts.as_bytes()).collect::<Option<Vec<_>>>() {
+            Some(all) => Cells::Bytes(shape.build(|bag, counts| counts.copy_from_slice(all[bag]))?),
+            None => Cells::Floats(shape.build(|bag, counts| all[bag].copy_to(0, counts))?),
+        };
+        Ok(Self::supplied(shape, cells))
     }
 
     /// The number of rows.

@@ -7,9 +7,9 @@ use crate::decimal::{Forms, Witness};
 use crate::grid::Grid;
 use crate::lanes::{LANES, Lanes, Shape};
 use crate::number::{self, Evidence, Mark};
-use crate::parallel::vectorized;
 use crate::plain;
 use crate::texts::Texts;
+use numeric::vector::vectorized;
 
 #[derive(Debug, Clone)]
 pub(crate) enum Cells {

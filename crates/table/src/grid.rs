@@ -10,7 +10,7 @@ use wide::u8x16;
 
 use crate::cell;
 use crate::limits::MAX_ROW_BYTES;
-use crate::parallel::vectorized;
+use numeric::vector::vectorized;
 
 /// A row past the limit cannot hide in a grid, and its positions fit in a `u32`.
 const MAX_BYTES: usize = MAX_ROW_BYTES as usize;

@@ -265,7 +265,7 @@ mod tests {
 
     use super::*;
     use crate::number::{self, Evidence, Mark};
-    use crate::parallel::vectorized;
+    use numeric::vector::vectorized;
 
     /// The same cell is read alone and beside longer ones, after bytes that look like part of it.
     fn read(cell: &str, mark: Mark) -> Option<(f64, Shape)> {

@@ -25,12 +25,6 @@ pub(crate) fn find_row(rows: &[usize], matches: impl Fn(usize) -> bool + Sync) -
     }
 }
 
-/// Runs `work`, which must be `#[inline(always)]`, with the processor's widest instructions.
-#[inline(always)]
-pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}
-
 /// Runs a series of parallel loops from a thread of the pool, so that none has to wake a sleeper.
 pub(crate) fn on_pool<T: Send>(loops: impl FnOnce() -> T + Send) -> T {
     rayon::scope(|_| loops())

@@ -6,11 +6,11 @@
 
 use std::ops::{AddAssign, SubAssign};
 
+use numeric::vector::prefetch_start;
 use pulp::{Simd, WithSimd};
 
 use super::lanes::{LINE_BYTES, LaneGenerator};
 use crate::cell::Cell;
-use crate::vector::prefetch;
 
 /// How many piles are dealt side by side.
 pub(super) const PILES: usize = 256;
@@ -177,7 +177,7 @@ impl<W: Word, T: Cell> WithSimd for Deal<'_, '_, W, T> {
 fn store<W: Word, T: Cell>(piles: &Piles<W>, cells: &mut [T]) {
     // The next deal writes there, and a processor foresees only a few streams of stores.
     if let Some(next) = cells.get(PILES..2 * PILES) {
-        next.chunks_exact(LINE_BYTES / size_of::<T>()).for_each(|line| prefetch(&line[0]));
+        prefetch_start(next, next.len());
     }
     for (cell, &cards) in cells.iter_mut().zip(&piles.0) {
         *cell = T::wrapping_from(cards.into());

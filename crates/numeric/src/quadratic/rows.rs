@@ -1,0 +1,166 @@
+//! A matrix stored row by row.
+
+use std::ops::Range;
+
+use faer::{MatMut, MatRef};
+
+use crate::Buffer;
+use crate::vector::{self, prefetch, sum_pairs, vectorized};
+
+/// The values in a cache line, which is also a whole number of vectors on every processor.
+pub(super) const LINE: usize = 8;
+const RUN: usize = 64;
+
+/// A matrix whose rows each start on a cache line, and are padded with zeros to its end.
+#[derive(Debug, Clone)]
+pub struct RowMatrix {
+    values: Buffer<f64>,
+    columns: usize,
+    stride: usize,
+}
+
+impl RowMatrix {
+    /// A matrix of zeros.
+    pub fn zeros(rows: usize, columns: usize) -> Self {
+        let stride = columns.max(1).next_multiple_of(LINE);
+        Self { values: Buffer::zeros(rows * stride), columns, stride }
+    }
+
+    /// The whole matrix.
+    pub fn as_ref(&self) -> MatRef<'_, f64> {
+        let rows = self.values.len() / self.stride;
+        MatRef::from_row_major_slice(&self.values, rows, self.stride).subcols(0, self.columns)
+    }
+
+    /// The whole matrix, to be written.
+    pub fn as_mut(&mut self) -> MatMut<'_, f64> {
+        unpadded(&mut self.values, self.columns, self.stride)
+    }
+
+    /// One row.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.values[row * self.stride..][..self.columns]
+    }
+
+    /// One row, to be written.
+    pub fn row_mut(&mut self, row: usize) -> &mut [f64] {
+        &mut self.values[row * self.stride..][..self.columns]
+    }
+
+    /// Writes the product of `vector` with each row from `first` on, until `out` is full.
+    pub fn write_products(&self, first: usize, vector: &[f64], out: &mut [f64]) {
+        let mut padded = vector.to_vec();
+        padded.resize(self.stride, 0.0);
+        self.write_each(
+            first,
+            out,
+            #[inline(always)]
+            |row| sum_pairs(row, &padded, |x, y| x * y),
+        );
+    }
+
+    /// Writes the squared length of each row, until `out` is full.
+    pub fn write_squared_norms(&self, out: &mut [f64]) {
+        self.write_each(
+            0,
+            out,
+            #[inline(always)]
+            |row| sum_pairs(row, row, |x, y| x * y),
+        );
+    }
+
+    #[inline(always)]
+    fn write_each(&self, first: usize, out: &mut [f64], of: impl Fn(&[f64]) -> f64) {
+        let rows = self.values[first * self.stride..].chunks_exact(self.stride);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (out, row) in out.iter_mut().zip(rows) {
+                    *out = of(row);
+                }
+            },
+        );
+    }
+
+    /// Consecutive blocks of this many `rows`, to be written.
+    pub fn blocks_mut(&mut self, rows: usize) -> impl Iterator<Item = MatMut<'_, f64>> {
+        let (columns, stride) = (self.columns, self.stride);
+        self.values.chunks_mut(rows * stride).map(move |block| unpadded(block, columns, stride))
+    }
+
+    /// The rows at `first` plus each entry of `rows`.
+    pub fn listed<'a>(&'a self, first: usize, rows: &'a [u32]) -> Listed<'a> {
+        let values = &self.values[first * self.stride..];
+        Listed { values, stride: self.stride as u32, rows, to_end: rows }
+    }
+}
+
+fn unpadded(values: &mut [f64], columns: usize, stride: usize) -> MatMut<'_, f64> {
+    let rows = values.len() / stride;
+    MatMut::from_row_major_slice_mut(values, rows, stride).subcols_mut(0, columns)
+}
+
+/// Some rows of a [`RowMatrix`], in any order.
+#[derive(Debug, Clone, Copy)]
+pub struct Listed<'a> {
+    values: &'a [f64],
+    stride: u32,
+    pub(super) rows: &'a [u32],
+    /// The rows, and then those of the list that they were cut from.
+    to_end: &'a [u32],
+}
+
+impl<'a> Listed<'a> {
+    /// A part of the list. While a kernel works on it, it starts to load the rows that follow.
+    #[inline]
+    #[must_use]
+    pub fn part(self, entries: Range<usize>) -> Self {
+        Self { to_end: &self.to_end[entries.start..], rows: &self.rows[entries], ..self }
+    }
+
+    /// Adds each row to `sums`, times the entry of `weights` at its place in the matrix.
+    pub fn add_weighted_sum(self, weights: &[f64], sums: &mut [f64]) {
+        for (first, sums) in (0..).step_by(LINE).zip(sums.chunks_mut(LINE)) {
+            let mut line = [0.0; LINE];
+            vectorized(
+                #[inline(always)]
+                || {
+                    for &row in self.rows {
+                        vector::add(
+                            &mut line,
+                            weights[row as usize],
+                            &self.row(row)[first..][..LINE],
+                        );
+                    }
+                },
+            );
+            vector::add(sums, 1.0, &line);
+        }
+    }
+
+    /// Parts that stay in cache from one panel to the next.
+    #[inline(always)]
+    pub(super) fn runs(self) -> impl Iterator<Item = (Range<usize>, Self)> {
+        let length = self.rows.len();
+        let runs = (0..length).step_by(RUN).map(move |first| first..length.min(first + RUN));
+        runs.map(move |run| (run.clone(), self.part(run)))
+    }
+
+    /// The list from one run later on.
+    #[inline(always)]
+    pub(super) fn upcoming(self) -> &'a [u32] {
+        self.to_end.get(RUN..).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub(super) fn row(self, row: u32) -> &'a [f64] {
+        let (row, stride) = (row as usize, self.stride as usize);
+        &self.values[row * stride..row * stride + stride]
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(self, row: u32, column: usize) {
+        prefetch(self.values.as_ptr().wrapping_add(row as usize * self.stride as usize + column));
+    }
+}

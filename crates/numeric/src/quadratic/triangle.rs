@@ -1,0 +1,132 @@
+//! The lower triangle of a matrix, in the order that the kernels walk it.
+
+use std::ops::Range;
+
+use faer::Mat;
+use pulp::{Arch, Simd};
+
+use crate::Buffer;
+use crate::vector::{self, vectorized};
+
+/// The vectors across a panel. Times four rows, they fill the registers of AVX2.
+pub(super) const PANEL: usize = 3;
+
+/// The cells (j, k) of a lower triangle, row after row. This order is called *packed*.
+pub fn pairs(side: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
+    (0..side).flat_map(|j| (0..=j).map(move |k| (j, k)))
+}
+
+/// How many [`pairs`] there are, which is also where row `side` starts in a larger triangle.
+#[inline]
+pub const fn packed_length(side: usize) -> usize {
+    side * (side + 1) / 2
+}
+
+/// The matrix with this `packed` lower triangle, and zeros above it.
+pub fn unpack(packed: &[f64], side: usize) -> Mat<f64> {
+    Mat::from_fn(side, side, |j, k| if k <= j { packed[packed_length(j) + k] } else { 0.0 })
+}
+
+/// A lower triangle, cut into panels of columns whose rows are whole vectors.
+#[derive(Debug, Clone)]
+pub struct Triangle {
+    /// The width of its vectors decides the layout.
+    pub(super) arch: Arch,
+    pub(super) side: usize,
+    pub(super) cells: Buffer<f64>,
+}
+
+/// The part of a panel in which every row has the same number of vectors.
+#[derive(Clone)]
+pub(super) struct Step {
+    pub(super) rows: Range<usize>,
+    pub(super) first_column: usize,
+    pub(super) vectors: usize,
+}
+
+/// Each panel from left to right, as it widens from the diagonal down. A step may have no rows.
+#[inline(always)]
+pub(super) fn panels(side: usize, lanes: usize) -> impl Iterator<Item = [Step; PANEL]> {
+    (0..side.div_ceil(PANEL * lanes)).map(move |panel| {
+        let first_column = panel * PANEL * lanes;
+        let start = |step: usize| side.min(first_column + step * lanes);
+        [(start(0)..start(1), 1), (start(1)..start(2), 2), (start(2)..side, 3)]
+            .map(|(rows, vectors)| Step { rows, first_column, vectors })
+    })
+}
+
+impl Triangle {
+    /// A triangle of zeros.
+    pub fn zeros(side: usize) -> Self {
+        Self::zeros_for(Arch::new(), side)
+    }
+
+    pub(super) fn zeros_for(arch: Arch, side: usize) -> Self {
+        let lanes = arch.dispatch(Lanes);
+        let vectors: usize =
+            panels(side, lanes).flatten().map(|step| step.rows.len() * step.vectors).sum();
+        Self { arch, side, cells: Buffer::zeros(vectors * lanes) }
+    }
+
+    /// Takes its cells from `packed`.
+    pub fn set_packed(&mut self, packed: &[f64]) {
+        let (runs, cells) = (self.runs(), &mut self.cells[..]);
+        runs.for_each(|(at, run)| cells[at..at + run.len()].copy_from_slice(&packed[run]));
+    }
+
+    /// Adds the cells to `packed`.
+    pub fn add_to_packed(&self, packed: &mut [f64]) {
+        let cells = &self.cells[..];
+        self.runs().for_each(|(at, run)| vector::add(&mut packed[run], 1.0, &cells[at..]));
+    }
+
+    /// Sets every cell to zero.
+    pub fn clear(&mut self) {
+        self.cells.fill(0.0);
+    }
+
+    /// Becomes `base` plus `factor` times `term`. All three have the same side.
+    pub fn set_sum(&mut self, base: &Self, factor: f64, term: &Self) {
+        let (cells, base, term) = (&mut self.cells[..], &base.cells[..], &term.cells[..]);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (cell, (base, term)) in cells.iter_mut().zip(base.iter().zip(term)) {
+                    *cell = base + factor * term;
+                }
+            },
+        );
+    }
+
+    /// Adds a triangle of the same side.
+    pub fn add(&mut self, other: &Self) {
+        let (cells, other) = (&mut self.cells[..], &other.cells[..]);
+        vectorized(
+            #[inline(always)]
+            || vector::add(cells, 1.0, other),
+        );
+    }
+
+    /// For each row of each panel, where it starts in `cells` and where it lies in packed order.
+    fn runs(&self) -> impl Iterator<Item = (usize, Range<usize>)> + use<> {
+        let (lanes, mut next) = (self.arch.dispatch(Lanes), 0);
+        panels(self.side, lanes).flatten().flat_map(move |Step { rows, first_column, vectors }| {
+            let (start, width) = (next, vectors * lanes);
+            next += rows.len() * width;
+            rows.enumerate().map(move |(index, j)| {
+                let end = (first_column + width).min(j + 1);
+                (start + index * width, packed_length(j) + first_column..packed_length(j) + end)
+            })
+        })
+    }
+}
+
+struct Lanes;
+
+impl pulp::WithSimd for Lanes {
+    type Output = usize;
+
+    fn with_simd<S: Simd>(self, _: S) -> usize {
+        S::F64_LANES
+    }
+}
