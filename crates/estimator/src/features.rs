@@ -71,8 +71,11 @@ impl Features {
     /// If a row does not exist.
     pub fn select_rows(&self, rows: &[usize]) -> Result<Self, Error> {
         rows.iter().max().map_or(Ok(()), |&last| validate::row(last, self.rows))?;
-        let columns = self.columns.iter().map(|column| column.select_rows(rows));
-        Ok(Self { rows: rows.len(), columns: columns.collect::<Result<_, _>>()? })
+        let select = |index: usize| self.columns[index].select_rows(rows);
+        Ok(Self {
+            rows: rows.len(),
+            columns: crate::parallel::try_map(self.columns.len(), 2 * rows.len(), select)?,
+        })
     }
 
     /// The kinds of the columns, which a model keeps in order to check what it is asked to predict.

@@ -3,6 +3,8 @@
 //! Each takes the rough `cost` of one item, in nanoseconds, and stays on the calling thread when
 //! the whole loop is too short to repay waking others.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use crate::Sample;
@@ -20,12 +22,37 @@ pub fn fit_cost(sample: Sample<'_>) -> usize {
     cells.saturating_mul(20)
 }
 
+/// Splits `items` into the fewest runs of at most `most`, all about equally long.
+pub fn even_runs(items: Range<usize>, most: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    runs(items.clone(), items.len().div_ceil(items.len().div_ceil(most.max(1)).max(1)))
+}
+
+/// Splits `items` into runs of `length`, and a shorter last one.
+pub fn runs(items: Range<usize>, length: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    let length = length.max(1);
+    items
+        .clone()
+        .step_by(length)
+        .map(move |first| first..items.end.min(first.saturating_add(length)))
+}
+
 /// Applies `task` to each of `items`, and gives the results in order.
 pub fn map<I: Send, T: Send>(items: Vec<I>, cost: usize, task: impl Fn(I) -> T + Sync) -> Vec<T> {
     if is_worth_threads(items.len(), cost) {
         items.into_par_iter().with_max_len(1).map(&task).collect()
     } else {
         items.into_iter().map(task).collect()
+    }
+}
+
+/// The `value` of each index below `length`, where each takes only a few nanoseconds.
+///
+/// Touching fresh memory takes about as long again, so even a constant is worth sharing out.
+pub fn tabulate<T: Send>(length: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    if is_worth_threads(length, 4) {
+        (0..length).into_par_iter().with_min_len(1 << 12).map(&value).collect()
+    } else {
+        (0..length).map(value).collect()
     }
 }
 

@@ -1,3 +1,6 @@
+use std::borrow::Cow;
+use std::ops::Range;
+
 use resample::Resamples;
 
 use crate::{Column, Error, Features, validate};
@@ -108,12 +111,27 @@ impl<'a> Sample<'a> {
 
     /// The [`loss_weight`](Self::loss_weight) of every row.
     pub fn loss_weights(&self) -> Vec<f64> {
+        self.loss_weights_at(0..self.rows())
+    }
+
+    /// The same without a copy where possible, and `None` if there are neither counts nor weights.
+    pub fn unequal_loss_weights(&self) -> Option<Cow<'a, [f64]>> {
+        match (self.counts, self.weights) {
+            (Some(_), Some(_)) => Some(self.loss_weights().into()),
+            (counts, weights) => counts.or(weights).map(Cow::Borrowed),
+        }
+    }
+
+    /// The [`loss_weight`](Self::loss_weight) of those of `rows` that there are.
+    pub fn loss_weights_at(&self, rows: Range<usize>) -> Vec<f64> {
+        let end = rows.end.min(self.rows());
+        let rows = rows.start.min(end)..end;
         match (self.counts, self.weights) {
             (Some(counts), Some(weights)) => {
-                counts.iter().zip(weights).map(|(c, w)| c * w).collect()
+                counts[rows.clone()].iter().zip(&weights[rows]).map(|(c, w)| c * w).collect()
             }
-            (Some(only), None) | (None, Some(only)) => only.to_vec(),
-            (None, None) => vec![1.0; self.rows()],
+            (Some(only), None) | (None, Some(only)) => only[rows].to_vec(),
+            (None, None) => vec![1.0; rows.len()],
         }
     }
 

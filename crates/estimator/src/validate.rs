@@ -26,7 +26,11 @@ pub fn size(
     if size <= limit { Ok(()) } else { Err(Error::TooLarge { what, size, limit, advice }) }
 }
 
-pub(crate) fn row(row: usize, rows: usize) -> Result<(), Error> {
+/// Checks that there is such a `row` among `rows`.
+///
+/// # Errors
+/// [`Error::NoSuchRow`] if not.
+pub fn row(row: usize, rows: usize) -> Result<(), Error> {
     if row < rows { Ok(()) } else { Err(Error::NoSuchRow { row, rows }) }
 }
 
