@@ -15,11 +15,22 @@ pub trait Smoother: Learner {
     /// As [`Learner::fit`].
     fn smooth(&self, sample: Sample<'_>) -> Result<Smooth, Error>;
 
-    /// The same for the bag, whose matrix is the mean of the resamples' (equation 6).
+    /// The same for the bag, whose matrix is the mean of the resamples' (equation 6), with Monte
+    /// Carlo errors and out-of-bag predictions.
     ///
     /// # Errors
     /// As [`Learner::fit_members`].
     fn bagged(&self, sample: Sample<'_>, resamples: &Resamples) -> Result<BaggedSmooth, Error>;
+
+    /// Only the bag's fitted values and leverages. These are linear in the members, so a smoother may
+    /// find them without any member's own, in a fraction of the time of [`bagged`](Self::bagged).
+    ///
+    /// # Errors
+    /// As [`Learner::fit_members`].
+    fn smooth_bag(&self, sample: Sample<'_>, resamples: &Resamples) -> Result<Smooth, Error> {
+        let BaggedSmooth { fitted, leverage, .. } = self.bagged(sample, resamples)?;
+        Ok(Smooth { fitted, leverage })
+    }
 
     /// The whole of S (equation 5).
     ///
@@ -67,7 +78,7 @@ pub(crate) fn square_zeros(rows: usize) -> Result<Mat<f64>, Error> {
     Ok(matrix)
 }
 
-/// A smoother's fit at the rows of its sample.
+/// A smoother's fit, or its bag's, at the rows of its sample.
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Smooth {
@@ -89,6 +100,15 @@ pub struct BaggedSmooth {
     pub leverage_error: Vec<Option<f64>>,
     /// The mean prediction of the members that lack the row; `None` if every member holds it.
     pub out_of_bag: Vec<Option<f64>>,
+}
+
+impl BaggedSmooth {
+    /// With no errors or out-of-bag predictions yet.
+    pub(crate) fn from_means(fitted: Vec<f64>, leverage: Vec<f64>) -> Self {
+        let [leverage_error, out_of_bag] =
+            [(); 2].map(|()| parallel::tabulate(fitted.len(), |_| None));
+        Self { fitted, leverage, leverage_error, out_of_bag }
+    }
 }
 
 impl Extend<RowSummary> for BaggedSmooth {

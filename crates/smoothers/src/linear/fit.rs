@@ -2,15 +2,17 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use estimator::{Error, Features, Sample, parallel};
+use estimator::parallel::runs;
+use estimator::{Error, Features, Sample, parallel, validate};
 use faer::{Mat, MatMut};
-use numeric::matrix::{set_product, squared_row_norms};
+use numeric::matrix::{set_trapezoid_product, squared_row_norms};
 
 use super::model::LinearModel;
+use super::scaling::Rows;
 use super::solution::{Criterion, Solution};
 
 /// Rows are whitened this many at a time, so that a block stays in cache.
-const BLOCK_ROWS: usize = 480;
+const BLOCK_ROWS: usize = 240;
 
 /// A linear model with its sample and its factorization.
 ///
@@ -101,15 +103,27 @@ impl<'a> LinearFit<'a> {
         let expanded = self.criterion.basis.expand(features)?;
         let mut whitened = Mat::zeros(features.rows(), self.solution.whitening.ncols());
         let (mut blocks, mut rest) = (Vec::new(), whitened.as_mut());
-        for rows in row_blocks(features.rows(), BLOCK_ROWS) {
+        for rows in runs(0..features.rows(), BLOCK_ROWS) {
             let block;
             (block, rest) = rest.split_at_row_mut(rows.len());
             blocks.push((rows, block));
         }
         parallel::map(blocks, self.block_cost(), |(rows, block)| {
-            self.solution.whiten(&expanded, rows, block);
+            self.solution.whiten(&expanded, rows.into(), block, &mut Mat::new());
         });
         Ok(whitened)
+    }
+
+    /// Writes Q at some `rows` of the sample, on the calling thread. `out` may have any layout.
+    ///
+    /// # Errors
+    /// If there is no such row, or `out` has another shape than those rows of Q.
+    pub fn whiten_rows(&self, rows: &[usize], out: MatMut<'_, f64>) -> Result<(), Error> {
+        rows.iter().max().map_or(Ok(()), |&last| validate::row(last, self.sample.rows()))?;
+        validate::length("a column of Q", rows.len(), out.nrows())?;
+        validate::length("a row of Q", self.solution.whitening.ncols(), out.ncols())?;
+        self.solution.whiten(&self.expanded, rows.into(), out, &mut Mat::new());
+        Ok(())
     }
 
     /// T, with a row for each coefficient. A change δ in the response of row i moves the
@@ -139,17 +153,29 @@ impl<'a> LinearFit<'a> {
     fn compute_by_row(&self) -> [Vec<f64>; 3] {
         let (rows, target) = (self.sample.rows(), self.model().scaling.target);
         let mut all = [(); 3].map(|()| vec![0.0; rows]);
-        let [fitted, residuals, leverage] = all.each_mut().map(|one| one.chunks_mut(BLOCK_ROWS));
-        let blocks =
-            row_blocks(rows, BLOCK_ROWS).zip(fitted).zip(residuals).zip(leverage).collect();
-        parallel::map(blocks, self.block_cost(), |(((rows, fitted), residuals), leverage)| {
-            let standardized = self.model().evaluate(&self.expanded, rows.clone());
-            let norms = self.solution.quadratic_forms(&self.expanded, rows.clone());
-            for (k, row) in rows.enumerate() {
-                let (response, weight) = (self.sample.target()[row], self.sample.loss_weight(row));
-                fitted[k] = target.undo(standardized[k]);
-                residuals[k] = (response - target.centre) - standardized[k] / target.scale;
-                leverage[k] = if weight > 0.0 { (weight * norms[k]).min(1.0) } else { 0.0 };
+        let length = BLOCK_ROWS * (rows / (8 * BLOCK_ROWS)).clamp(1, 16);
+        let [fitted, residuals, leverage] = all.each_mut().map(|one| one.chunks_mut(length));
+        let spans = runs(0..rows, length).zip(fitted).zip(residuals).zip(leverage).collect();
+        let cost = self.block_cost() * length / BLOCK_ROWS;
+        parallel::map(spans, cost, |(((span, fitted), residuals), leverage)| {
+            let mut work = [Mat::new(), Mat::new()];
+            for rows in runs(span.clone(), BLOCK_ROWS) {
+                let own = rows.start - span.start..rows.end - span.start;
+                let norms = self.solution.quadratic_forms(&self.expanded, rows.clone(), &mut work);
+                let weights = self.sample.loss_weights_at(rows.clone());
+                for (leverage, (weight, norm)) in
+                    leverage[own.clone()].iter_mut().zip(weights.into_iter().zip(norms))
+                {
+                    *leverage = if weight > 0.0 { (weight * norm).min(1.0) } else { 0.0 };
+                }
+                let standardized = self.model().evaluate(&self.expanded, rows.clone());
+                let outputs = fitted[own.clone()].iter_mut().zip(&mut residuals[own]);
+                for ((fitted, residual), (value, y)) in
+                    outputs.zip(standardized.into_iter().zip(&self.sample.target()[rows]))
+                {
+                    *fitted = target.undo(value);
+                    *residual = (y - target.centre) - value * target.scale.recip();
+                }
             }
         });
         all
@@ -158,19 +184,26 @@ impl<'a> LinearFit<'a> {
 
 impl Solution {
     /// Writes Q at `rows` of the basis's expanded `features`.
-    pub(super) fn whiten(&self, features: &Features, rows: Range<usize>, out: MatMut<'_, f64>) {
-        set_product(out, self.model.columns(features, rows).as_ref(), self.whitening.as_ref());
+    pub(super) fn whiten(
+        &self,
+        features: &Features,
+        rows: Rows<'_>,
+        out: MatMut<'_, f64>,
+        work: &mut Mat<f64>,
+    ) {
+        self.model.write_columns(features, rows, work);
+        set_trapezoid_product(out, work.as_ref(), self.whitening.as_ref());
     }
 
     /// The squared length of each of those rows of Q: its leverage per unit of weight.
-    pub(super) fn quadratic_forms(&self, features: &Features, rows: Range<usize>) -> Vec<f64> {
-        let mut whitened = Mat::zeros(rows.len(), self.whitening.ncols());
-        self.whiten(features, rows, whitened.as_mut());
-        squared_row_norms(&whitened)
+    pub(super) fn quadratic_forms(
+        &self,
+        features: &Features,
+        rows: Range<usize>,
+        [whitened, work]: &mut [Mat<f64>; 2],
+    ) -> Vec<f64> {
+        whitened.resize_with(rows.len(), self.whitening.ncols(), |_, _| 0.0);
+        self.whiten(features, rows.into(), whitened.as_mut(), work);
+        squared_row_norms(whitened)
     }
-}
-
-/// Consecutive ranges of `length` rows that cover `rows`.
-pub(super) fn row_blocks(rows: usize, length: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..rows).step_by(length).map(move |first| first..rows.min(first + length))
 }

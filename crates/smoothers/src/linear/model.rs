@@ -46,6 +46,13 @@ impl LinearModel {
         raw
     }
 
+    /// The prediction at `rows` of the basis's expanded `features`.
+    pub(super) fn predict_at(&self, features: &Features, rows: Range<usize>) -> Vec<f64> {
+        let (mut predictions, target) = (self.evaluate(features, rows), self.scaling.target);
+        predictions.iter_mut().for_each(|value| *value = target.undo(*value));
+        predictions
+    }
+
     /// The standardized prediction at `rows` of the basis's expanded `features`.
     pub(super) fn evaluate(&self, features: &Features, rows: Range<usize>) -> Vec<f64> {
         let intercept = if self.basis.has_intercept() { self.standardized[0] } else { 0.0 };
@@ -74,23 +81,19 @@ impl LinearModel {
         sums
     }
 
-    /// The standardized basis at `rows` of the expanded `features`.
-    pub(super) fn columns(&self, features: &Features, rows: Range<usize>) -> Mat<f64> {
-        let mut block = Mat::zeros(rows.len(), self.basis.width());
-        let (first, ones) = (Rows::From(rows.start), vec![1.0; rows.len()]);
+    /// Makes `block` the standardized basis at `rows` of the expanded `features`.
+    pub(super) fn write_columns(&self, features: &Features, rows: Rows<'_>, block: &mut Mat<f64>) {
+        block.resize_with(rows.len(), self.basis.width(), |_, _| 0.0);
+        let ones = vec![1.0; rows.len()];
         vectorized(
             #[inline(always)]
-            || self.scaling.fill(&self.basis, features, first, &ones, &mut block),
+            || self.scaling.fill(&self.basis, features, rows, &ones, block),
         );
-        block
     }
 }
 
 impl Model for LinearModel {
     fn predict(&self, features: &Features) -> Result<Predictions, Error> {
-        let mut predictions = self.evaluate(&*self.basis.expand(features)?, 0..features.rows());
-        let target = self.scaling.target;
-        predictions.iter_mut().for_each(|value| *value = target.undo(*value));
-        Ok(predictions.into())
+        Ok(self.predict_at(&*self.basis.expand(features)?, 0..features.rows()).into())
     }
 }

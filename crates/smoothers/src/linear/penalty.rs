@@ -1,8 +1,9 @@
 //! The penalty λ βᵀΩβ, held as a root L with LᵀL = Ω.
 
-use estimator::{Error, Features};
+use estimator::{Error, Features, parallel};
 use faer::{Mat, MatRef};
 use numeric::matrix::{product, symmetric_eigen};
+use numeric::vector::{sum_pairs, vectorized};
 
 use super::basis::Basis;
 use super::scaling::{Scaling, Standardizer};
@@ -97,23 +98,28 @@ impl Root {
 /// The standard deviation, with divisor n, of each column but the intercept.
 fn deviations(basis: &Basis, features: &Features) -> Vec<f64> {
     let rows = features.rows() as f64;
-    let ones = vec![1.0; features.rows()];
-    let mut deviations = Vec::new();
-    for (term, column) in basis.terms().iter().zip(features.columns()) {
+    let terms = basis.terms().iter().zip(features.columns()).collect();
+    let deviations = parallel::map(terms, features.rows(), |(term, column)| {
+        let values = column.values();
         if let (Some(levels), Some(first)) = (column.levels(), term.first_level) {
             let mut sizes = vec![0.0; levels.len()];
-            column.values().iter().for_each(|&level| sizes[level as usize] += 1.0);
-            deviations
-                .extend(sizes[first..].iter().map(|size| (size * (rows - size)).sqrt() / rows));
-        } else {
-            let standardizer = Standardizer::new(column.values(), &ones, true);
-            let standardized = || column.values().iter().map(|&x| standardizer.apply(x));
-            let mean = standardized().sum::<f64>() / rows;
-            let squares: f64 = standardized().map(|x| (x - mean) * (x - mean)).sum();
-            deviations.push((squares / rows).sqrt() / standardizer.scale);
+            values.iter().for_each(|&level| sizes[level as usize] += 1.0);
+            return sizes[first..]
+                .iter()
+                .map(|size| (size * (rows - size)).sqrt() / rows)
+                .collect();
         }
-    }
-    deviations
+        let by = Standardizer::new(values, None, true);
+        let squares = vectorized(
+            #[inline(always)]
+            || {
+                let mean = sum_pairs(values, values, |x, _| by.apply(x)) / rows;
+                sum_pairs(values, values, |x, _| (by.apply(x) - mean).powi(2))
+            },
+        );
+        vec![(squares / rows).sqrt() / by.scale]
+    });
+    deviations.concat()
 }
 
 fn root_of(omega: MatRef<'_, f64>, slopes: usize) -> Result<Mat<f64>, Error> {

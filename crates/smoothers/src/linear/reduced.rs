@@ -1,15 +1,16 @@
 //! A sample's rows, reduced to at most as many as there are columns.
 
 use std::convert::Infallible;
+use std::ops::Range;
 
+use estimator::parallel::runs;
 use estimator::{Error, Sample, parallel};
 use faer::{Mat, MatRef, Row};
 use numeric::matrix::{add_product, product};
-use numeric::vector::vectorized;
 
 use super::basis::Basis;
 use super::scaling::{Rows, Scaling};
-use super::triangle::{BLOCK_ROWS, Triangle};
+use super::triangle::{Triangle, block_rows};
 
 /// A small least-squares problem with the same solutions as a sample's.
 pub(super) struct Reduced {
@@ -25,30 +26,24 @@ pub(super) struct Reduced {
 impl Reduced {
     /// `sample` has the basis's expanded features.
     pub(super) fn new(basis: &Basis, sample: Sample<'_>) -> Result<Self, Error> {
-        let weights = sample.loss_weights();
-        let scaling = Scaling::new(basis, sample, &weights);
-        let present: Vec<usize> = (0..weights.len()).filter(|&row| weights[row] > 0.0).collect();
-        let width = basis.width() + 1;
-        let fill = |rows: &[usize], block: &mut Mat<f64>| {
-            block.resize_with(rows.len(), width, |_, _| 0.0);
-            vectorized(
-                #[inline(always)]
-                || {
-                    let roots: Vec<f64> = rows.iter().map(|&row| weights[row].sqrt()).collect();
-                    let rows = Rows::of(rows);
-                    scaling.fill(basis, sample.features(), rows, &roots, block);
-                    let target = block.col_as_slice_mut(width - 1);
-                    rows.standardize(sample.target(), scaling.target, &roots, target);
-                },
-            );
+        let scaling = Scaling::new(basis, sample);
+        let fill = |rows: Range<usize>, block: &mut Mat<f64>| {
+            let mut weights = sample.loss_weights_at(rows.clone());
+            if weights.iter().fold(true, |all, &weight| all & (weight > 0.0)) {
+                return scaling.fill_weighted(basis, sample, rows.into(), weights, block);
+            }
+            let present = rows.zip(&weights).filter(|(_, weight)| **weight > 0.0);
+            let present: Vec<usize> = present.map(|(row, _)| row).collect();
+            weights.retain(|&weight| weight > 0.0);
+            scaling.fill_weighted(basis, sample, Rows::Listed(&present), weights, block);
         };
 
-        let (intercept_row, body) = if present.len() < basis.width() {
+        let (intercept_row, body) = if sample.present_rows().nth(basis.width() - 1).is_none() {
             let mut all = Mat::new();
-            fill(&present, &mut all);
+            fill(0..sample.rows(), &mut all);
             if basis.has_intercept() { project_out_first(all.as_ref()) } else { (None, all) }
         } else {
-            let triangle = triangle_of(&present, width, fill);
+            let triangle = triangle_of(sample.rows(), basis.width() + 1, fill);
             let first = basis.first_slope();
             let intercept_row = basis.has_intercept().then(|| triangle.row(0).to_owned());
             (intercept_row, triangle.get(first.., first..).to_owned())
@@ -75,22 +70,26 @@ impl Reduced {
 
 /// Reduces fixed chunks of rows in parallel, and joins their triangles in order.
 fn triangle_of(
-    rows: &[usize],
+    rows: usize,
     width: usize,
-    fill: impl Fn(&[usize], &mut Mat<f64>) + Sync,
+    fill: impl Fn(Range<usize>, &mut Mat<f64>) + Sync,
 ) -> Mat<f64> {
-    let chunk_rows = BLOCK_ROWS * (width / 16).max(16);
-    let chunks: Vec<&[usize]> = rows.chunks(chunk_rows).collect();
+    let height = block_rows(width);
+    // Joining two triangles costs as much as `width` rows do.
+    let fewest_rows = (8 * width).max(1_200);
+    let chunks = (rows / fewest_rows).clamp(1, 8).max(rows / (16 * fewest_rows));
+    let chunk_rows = rows.div_ceil(1 << chunks.ilog2()).next_multiple_of(height);
+    let chunks: Vec<_> = runs(0..rows, chunk_rows).collect();
     let reduce_chunk = |chunk: usize| {
         let (mut triangle, mut block) = (Triangle::new(width), Mat::new());
-        for rows in chunks[chunk].chunks(BLOCK_ROWS) {
+        for rows in runs(chunks[chunk].clone(), height) {
             fill(rows, &mut block);
             triangle.absorb(&mut block);
         }
         Ok::<_, Infallible>(triangle)
     };
     let mut joined: Option<Triangle> = None;
-    let cost = chunk_rows.min(rows.len()) * width * width / 8;
+    let cost = chunk_rows.min(rows) * (width + 8) * (width + 8) / 20;
     let Ok(()) =
         parallel::try_for_each(chunks.len(), cost, reduce_chunk, |next| match &mut joined {
             Some(joined) => joined.absorb(&mut next.into_matrix()),

@@ -1,9 +1,11 @@
 //! The centred and scaled columns in which one sample is solved.
 
+use std::ops::Range;
+
 use estimator::{Features, Sample, parallel};
 use faer::Mat;
 use numeric::unit_scale;
-use numeric::vector::vectorized;
+use numeric::vector::{prefetch_start, vectorized};
 
 use super::basis::Basis;
 
@@ -19,8 +21,8 @@ impl Standardizer {
 
     /// Looks only at rows with a positive weight: a mean that an absent row had moved would cost the
     /// others their digits. The centre need not be exact, as the intercept takes up the rest.
-    pub(super) fn new(values: &[f64], weights: &[f64], centred: bool) -> Self {
-        const LANES: usize = 8;
+    pub(super) fn new(values: &[f64], weights: Option<&[f64]>, centred: bool) -> Self {
+        const LANES: usize = 32;
         let [mut sums, mut totals, mut largest] = [[0.0; LANES]; 3];
         vectorized(
             #[inline(always)]
@@ -31,12 +33,15 @@ impl Standardizer {
                     let size = if weight > 0.0 { x.abs() } else { 0.0 };
                     largest[lane] = if size > largest[lane] { size } else { largest[lane] };
                 };
-                let ((values, last), (weights, last_weights)) =
-                    (values.as_chunks::<LANES>(), weights.as_chunks::<LANES>());
-                for (values, weights) in values.iter().zip(weights) {
+                let (lines, last) = values.as_chunks::<LANES>();
+                let weights_from =
+                    |first: usize| weights.map_or(&[1.0; LANES][..], |all| &all[first..]);
+                for (line, values) in lines.iter().enumerate() {
+                    let weights = &weights_from(line * LANES)[..LANES];
                     (0..LANES).for_each(|lane| add(lane, values[lane], weights[lane]));
                 }
-                last.iter().zip(last_weights).for_each(|(&x, &weight)| add(0, x, weight));
+                let last = last.iter().zip(weights_from(lines.len() * LANES));
+                last.for_each(|(&x, &weight)| add(0, x, weight));
             },
         );
         let largest = largest.into_iter().fold(0.0, f64::max);
@@ -64,19 +69,46 @@ pub(super) struct Scaling {
 }
 
 impl Scaling {
-    /// `sample` has the basis's expanded features, and `weights` are its loss weights.
-    pub(super) fn new(basis: &Basis, sample: Sample<'_>, weights: &[f64]) -> Self {
-        let standardizer = |values| Standardizer::new(values, weights, basis.has_intercept());
+    /// `sample` has the basis's expanded features.
+    pub(super) fn new(basis: &Basis, sample: Sample<'_>) -> Self {
         let terms = basis.terms().iter().zip(sample.features().columns());
-        let numeric = terms.filter(|(term, _)| term.first_level.is_none()).collect();
-        let mut columns = vec![Standardizer::IDENTITY; basis.width()];
-        let found = parallel::map(numeric, sample.rows(), |(term, column)| {
-            (term.columns.start, standardizer(column.values()))
+        let numeric = terms.filter(|(term, _)| term.first_level.is_none());
+        let numeric = numeric.map(|(term, column)| (Some(term.columns.start), column.values()));
+        let weights = sample.unequal_loss_weights();
+        let all = numeric.chain([(None, sample.target())]).collect();
+        let found = parallel::map(all, sample.rows() / 3, |(j, values)| {
+            (j, Standardizer::new(values, weights.as_deref(), basis.has_intercept()))
         });
+        let columns = vec![Standardizer::IDENTITY; basis.width()];
+        let mut scaling = Self { columns, target: Standardizer::IDENTITY };
         for (j, found) in found {
-            columns[j] = found;
+            *j.map_or(&mut scaling.target, |j| &mut scaling.columns[j]) = found;
         }
-        Self { columns, target: standardizer(sample.target()) }
+        scaling
+    }
+
+    /// Makes `block` the standardized basis and then the target at `rows` of `sample`, each row times
+    /// the root of its entry of `weights`.
+    pub(super) fn fill_weighted(
+        &self,
+        basis: &Basis,
+        sample: Sample<'_>,
+        rows: Rows<'_>,
+        mut weights: Vec<f64>,
+        block: &mut Mat<f64>,
+    ) {
+        block.resize_with(weights.len(), basis.width() + 1, |_, _| 0.0);
+        vectorized(
+            #[inline(always)]
+            || {
+                if weights.iter().fold(false, |any, &weight| any | (weight != 1.0)) {
+                    weights.iter_mut().for_each(|weight| *weight = weight.sqrt());
+                }
+                self.fill(basis, sample.features(), rows, &weights, block);
+                let target = block.col_as_slice_mut(basis.width());
+                rows.standardize(sample.target(), self.target, &weights, target);
+            },
+        );
     }
 
     /// Writes the standardized basis at `rows` of the expanded `features` into the first columns of
@@ -117,24 +149,39 @@ impl Scaling {
 /// The rows that make up a block.
 #[derive(Clone, Copy)]
 pub(super) enum Rows<'a> {
-    /// Consecutive rows from this one.
-    From(usize),
+    Consecutive { first: usize, length: usize },
     Listed(&'a [usize]),
 }
 
-impl<'a> Rows<'a> {
-    /// `rows` must increase.
-    pub(super) fn of(rows: &'a [usize]) -> Self {
-        match rows {
-            &[first, .., last] if last - first == rows.len() - 1 => Self::From(first),
+impl From<Range<usize>> for Rows<'_> {
+    fn from(rows: Range<usize>) -> Self {
+        Self::Consecutive { first: rows.start, length: rows.len() }
+    }
+}
+
+impl<'a> From<&'a [usize]> for Rows<'a> {
+    fn from(rows: &'a [usize]) -> Self {
+        let are_consecutive =
+            rows.windows(2).fold(true, |all, pair| all & (pair[0] + 1 == pair[1]));
+        match rows.first() {
+            Some(&first) if are_consecutive => Self::Consecutive { first, length: rows.len() },
             _ => Self::Listed(rows),
+        }
+    }
+}
+
+impl Rows<'_> {
+    pub(super) fn len(self) -> usize {
+        match self {
+            Self::Consecutive { length, .. } => length,
+            Self::Listed(rows) => rows.len(),
         }
     }
 
     #[inline(always)]
     fn get(self, index: usize) -> usize {
         match self {
-            Self::From(first) => first + index,
+            Self::Consecutive { first, .. } => first + index,
             Self::Listed(rows) => rows[index],
         }
     }
@@ -149,9 +196,11 @@ impl<'a> Rows<'a> {
     ) {
         let cells = out.iter_mut().zip(factors);
         match self {
-            Self::From(first) => {
-                for ((out, factor), &x) in cells.zip(&values[first..]) {
-                    *out = factor * by.apply(x);
+            Self::Consecutive { first, length } => {
+                prefetch_start(&values[first + length..], length);
+                for ((out, &factor), &x) in cells.zip(&values[first..]) {
+                    // An absent row may hold anything, and overflow.
+                    *out = if factor > 0.0 { factor * by.apply(x) } else { 0.0 };
                 }
             }
             Self::Listed(rows) => {

@@ -3,20 +3,29 @@
 //! Each Householder reflection touches one row of R and the block, which stays in cache. faer's
 //! own QR cannot use that shape, and it skips columns that look dependent within one block.
 
-use faer::Mat;
+use std::ops::Range;
+
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{MatRef, Par};
+use faer::{Mat, MatRef, Par};
 use numeric::matrix::{add_product, product};
 use pulp::Simd;
 
-/// The height of a block. A multiple of every vector width that does not alias in the cache.
-pub(super) const BLOCK_ROWS: usize = 160;
+/// Every vector width divides this.
+const WHOLE_VECTORS: usize = 8;
 /// Up to this many columns are reflected one by one; more go in panels, by matrix products.
-const UNBLOCKED: usize = 40;
-const PANEL: usize = 16;
+const UNBLOCKED: usize = 64;
+const PANEL: usize = 24;
+/// The columns that share each load of a reflection's vector.
+const TOGETHER: usize = 4;
 /// Columns are scaled to about 1, so a squared norm below this is far past any rank cut.
 const NEGLIGIBLE: f64 = 1e-290;
+
+/// The height of a block of this many `columns`. A narrow one fits in the first-level cache, and an
+/// odd number of cache lines does not alias there.
+pub(super) fn block_rows(columns: usize) -> usize {
+    WHOLE_VECTORS * ((3_200 / WHOLE_VECTORS / columns).clamp(15, 63) | 1)
+}
 
 /// An upper triangle R such that RᵀR is the Gram matrix of all the rows absorbed so far.
 pub(super) struct Triangle(Mat<f64>);
@@ -37,116 +46,166 @@ impl Triangle {
     }
 
     pub(super) fn absorb_rows(&mut self, rows: MatRef<'_, f64>) {
-        for first in (0..rows.nrows()).step_by(BLOCK_ROWS) {
-            self.absorb(&mut rows.subrows(first, BLOCK_ROWS.min(rows.nrows() - first)).to_owned());
+        let height = block_rows(rows.ncols());
+        for first in (0..rows.nrows()).step_by(height) {
+            self.absorb(&mut rows.subrows(first, height.min(rows.nrows() - first)).to_owned());
         }
     }
 
     /// Absorbs a block of rows, and leaves it overwritten.
     pub(super) fn absorb(&mut self, block: &mut Mat<f64>) {
         let columns = block.ncols();
+        block.resize_with(block.nrows().next_multiple_of(WHOLE_VECTORS), columns, |_, _| 0.0);
         let mut first = 0;
         while first < columns {
             let end = if columns - first <= UNBLOCKED { columns } else { first + PANEL };
             let reflect = ReflectPanel { triangle: &mut self.0, block, panel: first..end };
-            let inverse_taus = pulp::Arch::new().dispatch(reflect);
+            let reflections = pulp::Arch::new().dispatch(reflect);
             if end < columns {
-                self.reflect_rest(block, first, &inverse_taus);
+                self.reflect_rest(block, first..end, &reflections);
             }
             first = end;
         }
     }
 
     /// Applies a panel's reflections to the columns after it, all at once (the UT transform).
-    fn reflect_rest(&mut self, block: &mut Mat<f64>, first: usize, inverse_taus: &[f64]) {
-        let (done, mut rest) = block.as_mut().split_at_col_mut(first + PANEL);
-        let vectors = done.rb().subcols(first, PANEL);
+    fn reflect_rest(
+        &mut self,
+        block: &mut Mat<f64>,
+        panel: Range<usize>,
+        reflections: &[Reflection],
+    ) {
+        let (done, mut rest) = block.as_mut().split_at_col_mut(panel.end);
+        let vectors = done.rb().get(.., panel.clone());
         let mut overlaps = product(vectors.transpose(), vectors);
-        for (j, &inverse_tau) in inverse_taus.iter().enumerate() {
-            overlaps[(j, j)] = inverse_tau;
+        for (j, reflection) in reflections.iter().enumerate() {
+            overlaps[(j, j)] = reflection.divisor;
         }
-        let mut top = self.0.get_mut(first..first + PANEL, first + PANEL..);
-        let mut steps = top.to_owned();
+        let mut top = self.0.get_mut(panel.clone(), panel.end..);
+        let mut steps =
+            Mat::from_fn(top.nrows(), top.ncols(), |j, k| reflections[j].head * top[(j, k)]);
         add_product(steps.as_mut(), vectors.transpose(), rest.rb(), 1.0);
         solve_lower_triangular_in_place(overlaps.as_ref(), steps.as_mut(), Par::Seq);
-        top -= &steps;
+        for (k, column) in top.rb_mut().col_iter_mut().enumerate() {
+            let changes = reflections.iter().zip(steps.col_as_slice(k));
+            column.iter_mut().zip(changes).for_each(|(cell, (by, step))| *cell -= by.head * step);
+        }
         add_product(rest.rb_mut(), vectors, steps.as_ref(), -1.0);
     }
 }
 
-/// Zeroes the block's columns in `panel`, leaves the reflections' vectors there, and gives 1/τ of
-/// each reflection I - τ v vᵀ.
+/// I - u uᵀ / `divisor`, where u is `head` in one row of R, and a column of the block below it.
+#[derive(Clone, Copy)]
+struct Reflection {
+    head: f64,
+    divisor: f64,
+}
+
+/// Reflects the block's columns in `panel` into R, and leaves the reflections' vectors there.
 struct ReflectPanel<'a> {
     triangle: &'a mut Mat<f64>,
     block: &'a mut Mat<f64>,
-    panel: std::ops::Range<usize>,
+    panel: Range<usize>,
 }
 
 impl pulp::WithSimd for ReflectPanel<'_> {
-    type Output = Vec<f64>;
+    type Output = Vec<Reflection>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Vec<f64> {
+    fn with_simd<S: Simd>(self, simd: S) -> Vec<Reflection> {
         let Self { triangle, block, panel } = self;
         let columns = block.as_mut().subcols_mut(panel.start, panel.len()).col_iter_mut();
-        let mut columns: Vec<&mut [f64]> =
-            columns.filter_map(|c| Some(c.try_as_col_major_mut()?.as_slice_mut())).collect();
-        let mut inverse_taus = Vec::with_capacity(panel.len());
-        let mut remaining = columns.as_mut_slice();
-        for j in panel {
-            let Some((vector, later)) = std::mem::take(&mut remaining).split_first_mut() else {
-                break;
-            };
-            let below = dot(simd, vector, vector);
+        let columns = columns.filter_map(|column| column.try_as_col_major_mut());
+        let mut columns: Vec<&mut [S::f64s]> =
+            columns.map(|column| S::as_mut_simd_f64s(column.as_slice_mut()).0).collect();
+        // For each column, its product with the one to be reflected next, and then its step.
+        let mut products = vec![0.0; panel.len()];
+        let zeros = vec![simd.splat_f64s(0.0); columns[0].len()];
+        reflect_and_multiply(simd, &zeros, &mut columns, &mut products);
+
+        let mut reflections = Vec::with_capacity(panel.len());
+        for (index, j) in panel.enumerate() {
+            let (below, steps) = (products[index], &mut products[index + 1..]);
+            let (done, later) = columns.split_at_mut(index + 1);
+            let (vector, diagonal) = (&mut *done[index], triangle[(j, j)]);
+            let mut reflection = Reflection { head: 0.0, divisor: f64::INFINITY };
             if below < NEGLIGIBLE {
-                // An infinite 1/τ is the identity.
-                vector.fill(0.0);
-                inverse_taus.push(f64::INFINITY);
+                vector.copy_from_slice(&zeros);
             } else {
-                let head = triangle[(j, j)];
-                let norm = (head * head + below).sqrt().copysign(head);
+                let norm = (diagonal * diagonal + below).sqrt().copysign(diagonal);
                 triangle[(j, j)] = -norm;
-                let (tau, shrink) = ((norm + head) / norm, 1.0 / (norm + head));
-                vector.iter_mut().for_each(|x| *x *= shrink);
-                for (k, column) in (j + 1..).zip(later.iter_mut()) {
-                    let step = tau * (triangle[(j, k)] + dot(simd, vector, column));
-                    triangle[(j, k)] -= step;
-                    subtract_multiple(simd, column, step, vector);
-                }
-                inverse_taus.push(1.0 / tau);
+                reflection =
+                    Reflection { head: norm + diagonal, divisor: norm * (norm + diagonal) };
             }
-            remaining = later;
+            let reciprocal = reflection.divisor.recip();
+            for (step, top) in steps.iter_mut().zip(triangle.get_mut(j, j + 1..).iter_mut()) {
+                *step = (reflection.head * *top + *step) * reciprocal;
+                *top -= reflection.head * *step;
+            }
+            reflect_and_multiply(simd, vector, later, steps);
+            reflections.push(reflection);
         }
-        inverse_taus
+        reflections
+    }
+}
+
+/// Takes each step times `vector` from its column, and replaces the step by that column's product
+/// with the first. Doing both in one pass halves the traffic to the cache.
+#[inline(always)]
+fn reflect_and_multiply<S: Simd>(
+    simd: S,
+    vector: &[S::f64s],
+    columns: &mut [&mut [S::f64s]],
+    steps: &mut [f64],
+) {
+    let ([first, others @ ..], [first_step, steps @ ..]) = (columns, steps) else { return };
+    let (mut squares, step) = ([simd.splat_f64s(0.0); 2], simd.splat_f64s(-*first_step));
+    for (x, &v) in first.iter_mut().zip(vector) {
+        *x = simd.mul_add_e_f64s(step, v, *x);
+        // Two sums in turn do not wait for each other.
+        squares = [squares[1], simd.mul_add_e_f64s(*x, *x, squares[0])];
+    }
+    *first_step = simd.reduce_sum_f64s(simd.add_f64s(squares[0], squares[1]));
+
+    let (groups, odd) = others.as_chunks_mut::<TOGETHER>();
+    let (group_steps, odd_steps) = steps.as_chunks_mut::<TOGETHER>();
+    for (columns, steps) in groups.iter_mut().zip(group_steps) {
+        reflect_group::<S, TOGETHER>(simd, vector, first, columns, steps);
+    }
+    match odd.len() {
+        0 => {}
+        1 => reflect_group::<S, 1>(simd, vector, first, odd, odd_steps),
+        2 => reflect_group::<S, 2>(simd, vector, first, odd, odd_steps),
+        _ => reflect_group::<S, 3>(simd, vector, first, odd, odd_steps),
     }
 }
 
 #[inline(always)]
-fn dot<S: Simd>(simd: S, left: &[f64], right: &[f64]) -> f64 {
-    let ((left, left_tail), (right, right_tail)) = (S::as_simd_f64s(left), S::as_simd_f64s(right));
-    let ((left, left_odd), (right, right_odd)) = (left.as_chunks::<4>(), right.as_chunks::<4>());
-    let mut sums = [simd.splat_f64s(0.0); 4];
-    for (left, right) in left.iter().zip(right) {
-        for lane in 0..4 {
-            sums[lane] = simd.mul_add_e_f64s(left[lane], right[lane], sums[lane]);
+fn reflect_group<S: Simd, const COLUMNS: usize>(
+    simd: S,
+    vector: &[S::f64s],
+    first: &[S::f64s],
+    columns: &mut [&mut [S::f64s]],
+    steps: &mut [f64],
+) {
+    let Some(columns) = columns.first_chunk_mut::<COLUMNS>() else { return };
+    let (first, columns) =
+        (&first[..vector.len()], columns.each_mut().map(|x| &mut x[..vector.len()]));
+    let mut sums = [simd.splat_f64s(0.0); COLUMNS];
+    let mut negated = sums;
+    for k in 0..COLUMNS {
+        negated[k] = simd.splat_f64s(-steps[k]);
+    }
+    for i in 0..vector.len() {
+        let (v, along) = (vector[i], first[i]);
+        for k in 0..COLUMNS {
+            let x = simd.mul_add_e_f64s(negated[k], v, columns[k][i]);
+            columns[k][i] = x;
+            sums[k] = simd.mul_add_e_f64s(x, along, sums[k]);
         }
     }
-    let mut sum = simd.add_f64s(simd.add_f64s(sums[0], sums[1]), simd.add_f64s(sums[2], sums[3]));
-    for (&left, &right) in left_odd.iter().zip(right_odd) {
-        sum = simd.mul_add_e_f64s(left, right, sum);
-    }
-    left_tail.iter().zip(right_tail).fold(simd.reduce_sum_f64s(sum), |sum, (l, r)| sum + l * r)
-}
-
-#[inline(always)]
-fn subtract_multiple<S: Simd>(simd: S, from: &mut [f64], factor: f64, vector: &[f64]) {
-    let ((from, from_tail), (vector, tail)) = (S::as_mut_simd_f64s(from), S::as_simd_f64s(vector));
-    let negated = simd.splat_f64s(-factor);
-    for (x, &v) in from.iter_mut().zip(vector) {
-        *x = simd.mul_add_e_f64s(negated, v, *x);
-    }
-    for (x, v) in from_tail.iter_mut().zip(tail) {
-        *x -= factor * v;
+    for k in 0..COLUMNS {
+        steps[k] = simd.reduce_sum_f64s(sums[k]);
     }
 }
 

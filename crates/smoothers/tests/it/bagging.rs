@@ -5,7 +5,7 @@ use estimator::{Dataset, Learner, Model, Refitting, Resamples, Seed};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use smoothers::resample::Scheme;
-use smoothers::{BaggedLinear, Linear, LinearOptions, Penalty, Plan};
+use smoothers::{BaggedLinear, Linear, LinearOptions, Penalty, Plan, Smoother};
 
 use crate::designs::{assert_close, random, weighted};
 
@@ -29,6 +29,9 @@ fn assert_equals_refits(data: &Dataset, model: &Linear, resamples: &Resamples, t
     assert_close(&bagged.smooth.fitted, &fitted, tolerance);
     assert_close(&bagged.smooth.leverage, &leverage, tolerance);
     assert_eq!(bagged.rank_deficient, rank_deficient);
+    let means = model.smooth_bag(data.sample(), resamples).unwrap();
+    assert_close(&means.fitted, &fitted, tolerance);
+    assert_close(&means.leverage, &leverage, tolerance);
     let out_of_bag = bagged.smooth.out_of_bag.iter();
     assert!(
         out_of_bag.clone().zip(&absent).all(|(value, &times)| value.is_some() == (times > 0.0))
@@ -89,6 +92,44 @@ fn wide_models_equal_their_refits() {
 }
 
 #[test]
+fn long_models_equal_their_refits_under_every_scheme() {
+    let long = weighted(random(Seed(6), 70_000, 13, &[]), Seed(6));
+    let shorter = random(Seed(7), 4_000, 18, &[9]);
+    let schemes = Scheme::ALL.into_iter().filter(|&scheme| scheme != Scheme::LeaveOneOut);
+    for (data, scheme) in
+        schemes.map(|scheme| (&shorter, scheme)).chain([(&long, Scheme::Balanced)])
+    {
+        let resamples = Plan { scheme, bags: 11, ..Plan::default() }.draw(data.rows()).unwrap();
+        assert_equals_refits(data, &Linear::least_squares(data).unwrap(), &resamples, 1e-12);
+    }
+}
+
+#[test]
+fn errors_at_some_rows_equal_those_at_all_rows() {
+    // The second has so many members that they are solved in groups, and some are refitted.
+    for (rows, numeric, bags) in [(900, 25, 40), (12, 3, 4_200)] {
+        let data = weighted(random(Seed(8), rows, numeric, &[4]), Seed(8));
+        let resamples = Plan { bags, ..Plan::default() }.draw(rows).unwrap();
+        let plain = Linear::least_squares(&data).unwrap().solve(data.sample()).unwrap();
+        let chosen = [rows - 1, 3, 0];
+        let all = BaggedLinear::new(&plain, &resamples).unwrap();
+        let some = BaggedLinear::with_errors_at(&plain, &resamples, &chosen).unwrap();
+        assert_eq!(
+            (&some.coefficients, some.rank_deficient),
+            (&all.coefficients, all.rank_deficient)
+        );
+        assert_close(&some.smooth.leverage, &all.smooth.leverage, 1e-12);
+        let at_chosen = |bag: &BaggedLinear| {
+            let of_row = |row: usize| [bag.smooth.leverage_error[row], bag.smooth.out_of_bag[row]];
+            chosen.into_iter().flat_map(of_row).map(Option::unwrap).collect::<Vec<_>>()
+        };
+        assert_close(&at_chosen(&some), &at_chosen(&all), 1e-9);
+        assert_eq!(some.smooth.leverage_error.iter().flatten().count(), chosen.len());
+        assert!(BaggedLinear::with_errors_at(&plain, &resamples, &[rows]).is_err());
+    }
+}
+
+#[test]
 fn a_wild_cell_costs_the_resamples_that_lack_it_no_digits() {
     let clean = random(Seed(2), 30, 2, &[]);
     let resamples = Plan { bags: 40, ..Plan::default() }.draw(30).unwrap();
@@ -141,7 +182,8 @@ fn the_thread_count_changes_no_digit() {
     let [one, three] = [1, 3].map(|threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let plain = Linear::least_squares(&data).unwrap().solve(data.sample()).unwrap();
-            BaggedLinear::new(&plain, &resamples).unwrap()
+            let some = BaggedLinear::with_errors_at(&plain, &resamples, &[5]).unwrap();
+            (BaggedLinear::new(&plain, &resamples).unwrap(), some)
         })
     });
     assert_eq!(one, three);

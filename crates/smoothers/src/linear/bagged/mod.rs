@@ -1,29 +1,31 @@
 //! Equation 6 for all resamples from one factorization.
 //!
 //! In the whitened columns Q of the plain fit, the plain Gram matrix is the identity and a
-//! resample's is near it, so Cholesky is accurate. A guard sends the other resamples to a plain
+//! resample's is near it, so inverting it is accurate. A guard sends the other resamples to a plain
 //! refit. `docs/methods/linear.md` has the algebra.
 
 mod absent_levels;
-mod batched;
-mod member;
-mod one_by_one;
-mod rows;
+mod excess;
+mod inversion;
+mod means;
+mod member_values;
+mod members;
+mod pairs;
+mod patterns;
+mod pooled;
+mod products;
+mod tallies;
 mod whitened;
 
-use std::ops::Range;
+use estimator::{Error, Resamples, parallel, validate};
 
-use estimator::{Error, Resamples, parallel};
-
-use self::member::{Member, MemberSolver};
-use self::rows::RowTallies;
+use self::members::{Members, Solver};
+use self::products::Products;
+use self::tallies::RowTallies;
 use self::whitened::Whitened;
-use super::fit::{LinearFit, row_blocks};
+use super::fit::LinearFit;
 use super::model::LinearModel;
-use crate::smoother::BaggedSmooth;
-
-/// Members are solved in groups whose inverses take about this many bytes.
-const GROUP_BYTES: usize = 24 << 20;
+use crate::smoother::{BaggedSmooth, Smooth};
 
 /// A bagged linear model, at the rows of its sample.
 #[derive(Debug, Clone, PartialEq)]
@@ -42,29 +44,69 @@ pub struct BaggedLinear {
 }
 
 impl BaggedLinear {
-    /// Bags `fit`, at a cost of about 2 × bags × rows × columns² operations on all cores.
+    /// Bags `fit`, at a cost of about bags × rows × columns² operations on all cores.
     ///
     /// # Errors
     /// If the resamples are for another number of rows, or one of them leaves no row to fit.
     pub fn new(fit: &LinearFit<'_>, resamples: &Resamples) -> Result<Self, Error> {
         let whitened = Whitened::new(fit, resamples)?;
-        let solver = MemberSolver::new(&whitened);
-        let mut tallies = RowTallies::new(&whitened);
-        let mut coefficients = vec![0.0; fit.model().basis().width()];
-        let mut rank_deficient = 0;
-        for group in groups(&whitened) {
-            let members = solver.solve(group.clone())?;
-            tallies.add(group.start, &members);
-            for member in &members {
-                rank_deficient += usize::from(member.deficiency > fit.solution.deficiency);
-                let own = member.model.coefficients();
-                coefficients.iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
-            }
-        }
-        coefficients.iter_mut().for_each(|sum| *sum /= resamples.bags() as f64);
-        let saturated = if fit.is_penalized() { 0 } else { count_saturated(&whitened) };
-        Ok(Self { smooth: tallies.finish(), coefficients, rank_deficient, saturated })
+        let mut tallies = RowTallies::of_all_rows(&whitened);
+        let bag = Self::without_rows(&whitened, |members, _| tallies.add(members))?;
+        Ok(Self { smooth: tallies.finish(), ..bag })
     }
+
+    /// The same, but the Monte Carlo errors and out-of-bag predictions are `None` except at `rows`.
+    /// Only those two need each member's own values, so for a few rows this takes about half as long.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or if there is no such row.
+    pub fn with_errors_at(
+        fit: &LinearFit<'_>,
+        resamples: &Resamples,
+        rows: &[usize],
+    ) -> Result<Self, Error> {
+        let whitened = Whitened::new(fit, resamples)?;
+        rows.iter().try_for_each(|&row| validate::row(row, resamples.rows()))?;
+        let (mut means, mut tallies) = (zeros(resamples), RowTallies::of_rows(&whitened, rows));
+        let bag = Self::without_rows(&whitened, |members, products| {
+            means::add(&whitened, products, members, &mut means);
+            tallies.add(members);
+        })?;
+        let (mut smooth, tallied) =
+            (BaggedSmooth::from_means(means.fitted, means.leverage), tallies.finish());
+        for (entry, &row) in rows.iter().enumerate() {
+            smooth.leverage_error[row] = tallied.leverage_error[entry];
+            smooth.out_of_bag[row] = tallied.out_of_bag[entry];
+        }
+        Ok(Self { smooth, ..bag })
+    }
+
+    /// All but `smooth`, which is left to `visit`.
+    fn without_rows(
+        whitened: &Whitened<'_>,
+        mut visit: impl FnMut(&Members<'_>, &mut Products<'_>),
+    ) -> Result<Self, Error> {
+        let Whitened { fit, resamples, .. } = whitened;
+        let (mut coefficients, mut rank_deficient) = (vec![0.0; fit.model().basis().width()], 0);
+        for_each_group(whitened, |members, products| {
+            visit(members, products);
+            rank_deficient += members.rank_deficient;
+            for (share, model) in members.mixture() {
+                numeric::vector::add(&mut coefficients, share, &model.coefficients());
+            }
+        })?;
+        let saturated = if fit.is_penalized() { 0 } else { count_saturated(fit, resamples) };
+        Ok(Self { smooth: BaggedSmooth::default(), coefficients, rank_deficient, saturated })
+    }
+}
+
+/// The bag's fitted values and leverages.
+pub(super) fn smooth(fit: &LinearFit<'_>, resamples: &Resamples) -> Result<Smooth, Error> {
+    let (whitened, mut smooth) = (Whitened::new(fit, resamples)?, zeros(resamples));
+    for_each_group(&whitened, |members, products| {
+        means::add(&whitened, products, members, &mut smooth);
+    })?;
+    Ok(smooth)
 }
 
 /// The model of each resample.
@@ -72,27 +114,33 @@ pub(super) fn members(
     fit: &LinearFit<'_>,
     resamples: &Resamples,
 ) -> Result<Vec<LinearModel>, Error> {
-    let whitened = Whitened::new(fit, resamples)?;
-    let solver = MemberSolver::new(&whitened);
     let mut models = Vec::with_capacity(resamples.bags());
-    for group in groups(&whitened) {
-        models.extend(solver.solve(group)?.into_iter().map(|member: Member| member.model));
-    }
+    for_each_group(&Whitened::new(fit, resamples)?, |members, _| models.extend(members.models()))?;
     Ok(models)
 }
 
-fn groups(whitened: &Whitened<'_>) -> impl Iterator<Item = Range<usize>> {
-    let (columns, rank) = whitened.fit.solution.whitening.shape();
-    let size = (GROUP_BYTES / (8 * columns * rank).max(1)).clamp(8, 4096);
-    row_blocks(whitened.resamples.bags(), size)
+/// Solves all members, and hands them to `visit` one group after another.
+fn for_each_group(
+    whitened: &Whitened<'_>,
+    mut visit: impl FnMut(&Members<'_>, &mut Products<'_>),
+) -> Result<(), Error> {
+    let (solver, mut products) = (Solver::new(whitened), Products::new(whitened));
+    for bags in solver.groups() {
+        visit(&solver.solve(bags.clone(), products.grams(bags))?, &mut products);
+    }
+    Ok(())
 }
 
-fn count_saturated(whitened: &Whitened<'_>) -> usize {
-    let enough = whitened.rank() + 2;
+fn zeros(resamples: &Resamples) -> Smooth {
+    Smooth { fitted: vec![0.0; resamples.rows()], leverage: vec![0.0; resamples.rows()] }
+}
+
+fn count_saturated(fit: &LinearFit<'_>, resamples: &Resamples) -> usize {
+    let (sample, enough) = (fit.sample(), fit.solution.whitening.ncols() + 2);
     let is_saturated = |counts: resample::Counts<'_>| {
-        let present = counts.iter().zip(&whitened.weights).filter(|(c, w)| c * *w > 0.0);
+        let present = sample.present_rows().filter(|&row| counts.get(row) > 0.0);
         present.take(enough).count() < enough
     };
-    let saturated = parallel::map(whitened.resamples.iter().collect(), 4 * enough, is_saturated);
+    let saturated = parallel::map(resamples.iter().collect(), 4 * enough, is_saturated);
     saturated.into_iter().filter(|&saturated| saturated).count()
 }

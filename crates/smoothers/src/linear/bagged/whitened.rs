@@ -1,125 +1,118 @@
-//! The plain fit's Q, in blocks that every resample shares.
+//! The plain fit's Q and residuals, which every resample shares.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use estimator::{Error, Resamples, parallel};
-use faer::{Mat, MatRef};
+use estimator::{Error, Resamples, Sample};
+use faer::{ColRef, Mat, MatMut};
+use numeric::Buffer;
+use numeric::matrix::set_trapezoid_product;
+use numeric::vector::{prefetch_start, vectorized};
+use resample::Counts;
 
-use crate::linear::fit::{LinearFit, row_blocks};
+use crate::linear::fit::LinearFit;
+use crate::linear::solution::Solution;
 
-/// A multiple of the height of faer's kernel that does not alias in the cache.
-const BLOCK_ROWS: usize = 240;
-/// Rows are split at least this finely, so that threads get equal shares.
-const FEWEST_TASKS: usize = 8;
-/// Above this rank, or with fewer bags, products of column pairs are not worth forming.
-const BATCHED_RANK: usize = 80;
-const BATCHED_BAGS: usize = 4;
-/// The most members in one product.
-pub(super) const MOST_MEMBERS: usize = 128;
+/// Rows are whitened this many at a time: a multiple of the height of faer's kernel that does not
+/// alias in the cache.
+pub(super) const BLOCK_ROWS: usize = 240;
 
 pub(super) struct Whitened<'a> {
     pub(super) fit: &'a LinearFit<'a>,
     pub(super) resamples: &'a Resamples,
-    /// The loss weights of the plain fit, which each resample's counts multiply.
-    pub(super) weights: Vec<f64>,
-    /// The rows of each block.
-    pub(super) blocks: Vec<Range<usize>>,
-    /// Every block, or none if one batch holds all members: two passes then compute Q twice in less
-    /// time than it takes to write it to fresh memory.
-    kept: Vec<Block>,
-    /// Whether members are handled many at a time, or one by one.
-    pub(super) is_batched: bool,
+    /// The fit's sample, with the basis's expanded features.
+    pub(super) sample: Sample<'a>,
+    /// Takes the standardized basis and target to Q and the residual.
+    pub(super) map: Mat<f64>,
 }
 
-/// Some consecutive rows.
-#[derive(Clone)]
-pub(super) struct Block {
+/// A share of the work: some rows, for some members.
+pub(super) struct Task {
     pub(super) rows: Range<usize>,
-    /// Q, and the plain residual as one more column. Transposed unless members are batched, so that
-    /// a resample's rows are quick to gather.
-    pub(super) stored: Mat<f64>,
-    /// The plain fitted values. These and the residuals are in the standardized target.
-    pub(super) fitted: Vec<f64>,
+    pub(super) bags: Range<usize>,
+}
+
+impl Task {
+    /// One for each of `spans` with each of `members`.
+    pub(super) fn grid(
+        spans: impl Iterator<Item = Range<usize>>,
+        members: impl Iterator<Item = Range<usize>> + Clone,
+    ) -> Vec<Self> {
+        let of_span =
+            |rows: Range<usize>| members.clone().map(move |bags| Self { rows: rows.clone(), bags });
+        spans.flat_map(of_span).collect()
+    }
 }
 
 impl<'a> Whitened<'a> {
     pub(super) fn new(fit: &'a LinearFit<'a>, resamples: &'a Resamples) -> Result<Self, Error> {
-        let sample = fit.sample();
+        let sample = fit.sample().with_features(&fit.expanded)?;
         sample.check_resamples(resamples)?;
-        let (columns, rank) = fit.solution.whitening.shape();
-        let is_batched = rank <= BATCHED_RANK && resamples.bags() >= BATCHED_BAGS;
-        let length =
-            sample.rows().div_ceil(FEWEST_TASKS).next_multiple_of(16).clamp(96, BLOCK_ROWS);
-        let blocks: Vec<_> = row_blocks(sample.rows(), length).collect();
-        let weights = sample.loss_weights();
-        let mut whitened = Self { fit, resamples, weights, blocks, kept: Vec::new(), is_batched };
-        if !is_batched || resamples.bags() > MOST_MEMBERS {
-            let cost = length * (columns + 4) * (rank + 32) / 16;
-            whitened.kept =
-                parallel::map(whitened.blocks.clone(), cost, |rows| whitened.compute(rows));
-        }
-        Ok(whitened)
-    }
-
-    /// The block of these `rows`, which are one of `blocks`.
-    pub(super) fn block(&self, rows: &Range<usize>) -> Cow<'_, Block> {
-        let kept = self.kept.get(rows.start / self.blocks[0].len());
-        kept.map_or_else(|| Cow::Owned(self.compute(rows.clone())), Cow::Borrowed)
-    }
-
-    fn compute(&self, rows: Range<usize>) -> Block {
-        let (fit, rank) = (self.fit, self.rank());
-        let (height, width) =
-            if self.is_batched { (rows.len(), rank + 1) } else { (rank + 1, rows.len()) };
-        let mut stored = Mat::zeros(height, width);
-        let by_row =
-            if self.is_batched { stored.as_mut() } else { stored.as_mut().transpose_mut() };
-        let (q, residuals) = by_row.split_at_col_mut(rank);
-        fit.solution.whiten(&fit.expanded, rows.clone(), q);
-
-        let fitted = fit.model().evaluate(&fit.expanded, rows.clone());
-        let responses = fit.sample().target()[rows.clone()].iter().zip(&fitted);
-        let target = fit.model().scaling.target;
-        for (residual, (&y, fitted)) in residuals.col_mut(0).iter_mut().zip(responses) {
-            *residual = target.apply(y) - fitted;
-        }
-        Block { rows, stored, fitted }
+        let mut map = fit.solution.whitening.clone();
+        let (columns, rank) = map.shape();
+        map.push_col((-ColRef::from_slice(&fit.model().standardized)).as_ref());
+        map.resize_with(columns + 1, rank + 1, |_, k| f64::from(k == rank));
+        Ok(Self { fit, resamples, sample, map })
     }
 
     pub(super) fn rank(&self) -> usize {
-        self.fit.solution.whitening.ncols()
+        self.map.ncols() - 1
     }
 
-    /// Q at the rows of `block`.
-    pub(super) fn q<'b>(&self, block: &'b Block) -> MatRef<'b, f64> {
-        let stored = block.stored.as_ref();
-        if self.is_batched { stored } else { stored.transpose() }.subcols(0, self.rank())
+    /// One member's share of the bag.
+    pub(super) fn share(&self) -> f64 {
+        1.0 / self.resamples.bags() as f64
     }
 
-    /// Writes member `bag`'s counts from `first_row` on.
+    /// Room for this many `columns` of a block.
+    pub(super) fn block_buffer(&self, columns: usize) -> Buffer<f64> {
+        Buffer::zeros(BLOCK_ROWS.min(self.sample.rows()) * columns)
+    }
+
+    /// Writes Q and then the residual at `rows`, each row times the root of its loss weight.
+    pub(super) fn write(&self, rows: Range<usize>, out: MatMut<'_, f64>, work: &mut Mat<f64>) {
+        let (model, weights) = (self.fit.model(), self.sample.loss_weights_at(rows.clone()));
+        model.scaling.fill_weighted(&model.basis, self.sample, rows.into(), weights, work);
+        set_trapezoid_product(out, work.as_ref(), self.map.as_ref());
+    }
+
+    /// The counts of each of `bags`.
     #[inline(always)]
-    pub(super) fn counts(&self, bag: usize, first_row: usize, out: &mut [f64]) {
-        if let Some(counts) = self.resamples.get(bag) {
-            counts.copy_to(first_row, out);
-        }
+    pub(super) fn counts(&self, bags: &Range<usize>) -> impl Iterator<Item = Counts<'a>> + use<'a> {
+        let resamples = self.resamples;
+        bags.clone().filter_map(|bag| resamples.get(bag))
     }
 
-    /// Writes member `bag`'s loss weights from `first_row` on.
-    #[inline(always)]
-    pub(super) fn loss_weights(&self, bag: usize, first_row: usize, out: &mut [f64]) {
-        self.counts(bag, first_row, out);
-        out.iter_mut().zip(&self.weights[first_row..]).for_each(|(count, v)| *count *= v);
+    /// Writes the counts at `rows` of one of `bags` after another.
+    pub(super) fn write_counts(&self, bags: &Range<usize>, rows: &Range<usize>, out: &mut [f64]) {
+        vectorized(
+            #[inline(always)]
+            || {
+                for (counts, out) in self.counts(bags).zip(out.chunks_exact_mut(rows.len())) {
+                    counts.copy_to(rows.start, out);
+                    let later = counts.as_bytes().map_or(&[][..], |bytes| &bytes[rows.end..]);
+                    prefetch_start(later, rows.len());
+                }
+            },
+        );
     }
 
-    /// The rough time of one member's pass over `rows` rows, in nanoseconds.
-    pub(super) fn cost(&self, rows: usize) -> usize {
-        rows * (self.rank() + 6).pow(2) / 50
-    }
-
-    /// How many blocks make one task, if `batches` passes over the rows run side by side: enough to
-    /// repay a task's buffers, and enough tasks for the threads.
-    pub(super) fn blocks_per_task(&self, batches: usize) -> usize {
-        (self.blocks.len() * batches / FEWEST_TASKS).clamp(1, 32)
+    /// The leverages at `rows` of member `bag`, which was solved by a `refit`.
+    pub(super) fn refit_leverages(
+        &self,
+        bag: usize,
+        refit: &Solution,
+        rows: Range<usize>,
+    ) -> Vec<f64> {
+        let mut counts = vec![0.0; rows.len()];
+        self.write_counts(&(bag..bag + 1), &rows, &mut counts);
+        let forms = refit.quadratic_forms(
+            self.sample.features(),
+            rows.clone(),
+            &mut [Mat::new(), Mat::new()],
+        );
+        // An absent row's form may be anything, infinity included.
+        let weigh = |weight: f64, form: f64| if weight > 0.0 { weight * form } else { 0.0 };
+        let weights = rows.zip(counts).map(|(row, count)| count * self.sample.loss_weight(row));
+        weights.zip(forms).map(|(weight, form)| weigh(weight, form)).collect()
     }
 }

@@ -1,0 +1,43 @@
+//! The bag's fitted values and leverages, without any member's own.
+
+use estimator::parallel::{self, runs};
+use numeric::vector;
+
+use super::members::Members;
+use super::products::Products;
+use super::whitened::Whitened;
+use crate::smoother::Smooth;
+
+const BLOCK_ROWS: usize = 2048;
+
+/// Adds the share of `members` in the bag.
+pub(super) fn add(
+    whitened: &Whitened<'_>,
+    products: &mut Products<'_>,
+    members: &Members<'_>,
+    smooth: &mut Smooth,
+) {
+    let (sample, mixture) = (whitened.sample, members.mixture());
+    let outputs = smooth.fitted.chunks_mut(BLOCK_ROWS).zip(smooth.leverage.chunks_mut(BLOCK_ROWS));
+    let blocks = runs(0..sample.rows(), BLOCK_ROWS).zip(outputs).collect();
+    let width = whitened.map.nrows();
+    let cost = BLOCK_ROWS * (width + 8) * (1 + members.refits.len() * width / 16) / 2;
+    parallel::map(blocks, cost, |(rows, (fitted, leverage))| {
+        // Reading fresh memory before writing it would fault each page in twice.
+        if members.bags.start == 0 {
+            fitted.fill(0.0);
+            leverage.fill(0.0);
+        }
+        for (share, model) in &mixture {
+            vector::add(fitted, *share, &model.predict_at(sample.features(), rows.clone()));
+        }
+        for (&bag, refit) in &members.refits {
+            vector::add(
+                leverage,
+                whitened.share(),
+                &whitened.refit_leverages(bag, refit, rows.clone()),
+            );
+        }
+    });
+    products.add_leverages(&members.bags, members.inverses(), &mut smooth.leverage);
+}

@@ -1,0 +1,130 @@
+//! Each member's count, fitted value and leverage at a block of rows.
+
+use std::ops::Range;
+
+use ensemble::Tally;
+use estimator::parallel::runs;
+use faer::{Mat, MatMut, MatRef};
+use numeric::Buffer;
+use numeric::matrix::set_product;
+use numeric::quadratic::{RowMatrix, Triangle};
+use numeric::vector::vectorized;
+
+use super::excess::Excess;
+use super::members::Members;
+use super::pairs::Pairs;
+use super::pooled;
+use super::whitened::{BLOCK_ROWS, Whitened};
+
+/// Members are tallied this many at a time, so that their values stay in cache.
+const TALLIED: usize = 16;
+/// From this rank on, it pays to skip the rows that a member lacks.
+const SKIPPING_RANK: usize = 20;
+
+/// What all threads read.
+pub(super) struct Shared<'a> {
+    whitened: &'a Whitened<'a>,
+    members: &'a Members<'a>,
+    inverses: Option<Vec<Triangle>>,
+}
+
+impl<'a> Shared<'a> {
+    pub(super) fn new(whitened: &'a Whitened<'a>, members: &'a Members<'a>) -> Self {
+        let rank = whitened.rank();
+        let inverses = (rank >= SKIPPING_RANK).then(|| pooled::triangles(members.inverses(), rank));
+        Self { whitened, members, inverses }
+    }
+}
+
+/// One thread's work space. Each buffer holds a block's rows for one member after another.
+pub(super) struct MemberValues<'a> {
+    shared: &'a Shared<'a>,
+    forms: Forms<'a>,
+    columns: Mat<f64>,
+    buffers: [Buffer<f64>; 3],
+}
+
+/// The two ways to a member's quadratic forms.
+enum Forms<'a> {
+    AllRows(Pairs<'a>),
+    PresentRows { inverses: &'a [Triangle], block: RowMatrix, present: Excess },
+}
+
+impl<'a> MemberValues<'a> {
+    pub(super) fn new(shared: &'a Shared<'a>) -> Self {
+        let (whitened, rank) = (shared.whitened, shared.whitened.rank());
+        let forms = match &shared.inverses {
+            Some(inverses) => {
+                let block = RowMatrix::zeros(BLOCK_ROWS.min(whitened.sample.rows()), rank + 1);
+                Forms::PresentRows { inverses, block, present: Excess::default() }
+            }
+            None => Forms::AllRows(Pairs::new(whitened, rank)),
+        };
+        let buffers = [(); 3].map(|()| whitened.block_buffer(TALLIED));
+        Self { shared, forms, columns: Mat::new(), buffers }
+    }
+
+    pub(super) fn add_to(&mut self, tally: &mut Tally, rows: &Range<usize>) {
+        let Self { shared: Shared { whitened, members, .. }, forms, columns, buffers } = self;
+        let (model, features) = (whitened.fit.model(), whitened.sample.features());
+        match forms {
+            Forms::AllRows(pairs) => pairs.load(rows),
+            Forms::PresentRows { block, .. } => {
+                whitened.write(rows.clone(), block.as_mut().subrows_mut(0, rows.len()), columns);
+            }
+        }
+        model.write_columns(features, rows.clone().into(), columns);
+        let (plain, target) = (model.evaluate(features, rows.clone()), model.scaling.target);
+
+        for bags in runs(members.bags.clone(), TALLIED) {
+            let own = bags.start - members.bags.start..bags.end - members.bags.start;
+            let [counts, fitted, leverage] =
+                buffers.each_mut().map(|buffer| &mut buffer[..rows.len() * bags.len()]);
+            let multiply = |out: &mut [f64], left: MatRef<'_, f64>, by_member: MatRef<'_, f64>| {
+                let out = MatMut::from_column_major_slice_mut(out, rows.len(), bags.len());
+                set_product(out, left, by_member.get(.., own.clone()));
+            };
+            whitened.write_counts(&bags, rows, counts);
+
+            multiply(fitted, columns.as_ref(), members.changes.as_ref());
+            vectorized(
+                #[inline(always)]
+                || {
+                    for changes in fitted.chunks_exact_mut(rows.len()) {
+                        changes.iter_mut().zip(&plain).for_each(|(f, p)| *f = target.undo(p + *f));
+                    }
+                },
+            );
+
+            match forms {
+                Forms::AllRows(pairs) => {
+                    multiply(leverage, pairs.products(), members.inverses());
+                    vectorized(
+                        #[inline(always)]
+                        || leverage.iter_mut().zip(&*counts).for_each(|(form, w)| *form *= w),
+                    );
+                }
+                Forms::PresentRows { inverses, block, present } => {
+                    leverage.fill(0.0);
+                    let outputs = leverage.chunks_exact_mut(rows.len()).zip(&inverses[own.clone()]);
+                    for (member, (out, inverse)) in whitened.counts(&bags).zip(outputs) {
+                        present.list(0, member, rows);
+                        present.add_leverages(block, 0, inverse, out);
+                    }
+                }
+            }
+
+            for (&bag, refit) in members.refits.range(bags.clone()) {
+                let cells = (bag - bags.start) * rows.len()..(bag - bags.start + 1) * rows.len();
+                fitted[cells.clone()]
+                    .copy_from_slice(&refit.model.predict_at(features, rows.clone()));
+                leverage[cells].copy_from_slice(&whitened.refit_leverages(
+                    bag,
+                    refit,
+                    rows.clone(),
+                ));
+            }
+            tally.add(counts, fitted, leverage);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! One product for each row and pattern, shared by all the members of that pattern.
+//!
+//! A member's Gram matrix is a sum over patterns of its count times the pattern's own Gram matrix.
+//! Likewise all rows of a pattern have the same Σ w G⁻¹. With k members in a pattern, both passes
+//! over the rows take about a k-th of the work. This wins for all but narrow models.
+
+use std::ops::Range;
+
+use estimator::parallel::{self, even_runs, runs};
+use faer::{Mat, MatRef};
+use numeric::quadratic::{Listed, RowMatrix, Triangle, packed_length};
+
+use super::excess::Excess;
+use super::patterns::{Coding, Sorted};
+use super::whitened::{BLOCK_ROWS, Task, Whitened};
+
+/// Rows are sorted in spans of about this many bytes, which stay in the last-level cache.
+const SPAN_BYTES: usize = 12 << 20;
+const SPAN_ROWS: Range<usize> = 1 << 13..1 << 16;
+/// The parts of a span that threads whiten.
+const PARTS: usize = 16;
+
+pub(super) struct Pooled {
+    pub(super) coding: Coding,
+    /// The most rows that are sorted together.
+    pub(super) span: usize,
+    /// What a pass takes for each row and member.
+    pub(super) cycles: f64,
+    /// The rows that `matrix` holds, as [`Whitened::write`] gives them.
+    loaded: Range<usize>,
+    matrix: RowMatrix,
+}
+
+impl Pooled {
+    pub(super) fn new(whitened: &Whitened<'_>) -> Self {
+        let (side, rows) = (whitened.rank() + 1, whitened.sample.rows());
+        let most_rows = SPAN_BYTES / (8 * side.next_multiple_of(8));
+        let span = rows.div_ceil(rows.div_ceil(most_rows.clamp(SPAN_ROWS.start, SPAN_ROWS.end)));
+        // A cycle for each line of the triangle, and a little more.
+        let product = 5.0 + 1.1 * (1..=side).map(|length| length.div_ceil(8)).sum::<usize>() as f64;
+        let (coding, cycles) = Coding::cheapest(whitened.resamples, span, product);
+        Self { coding, span, cycles, loaded: 0..0, matrix: RowMatrix::zeros(0, side) }
+    }
+
+    /// Gets ready for tasks within `span`.
+    pub(super) fn load(&mut self, whitened: &Whitened<'_>, span: &Range<usize>) {
+        if self.loaded == *span {
+            return;
+        }
+        if self.loaded.is_empty() {
+            self.matrix = RowMatrix::zeros(self.span, whitened.rank() + 1);
+        }
+        self.loaded = span.clone();
+        let length = span.len().div_ceil(PARTS).next_multiple_of(BLOCK_ROWS);
+        let parts = runs(span.clone(), length).zip(self.matrix.blocks_mut(length)).collect();
+        let cost = length * (whitened.map.nrows() + 4) * (whitened.rank() + 32) / 32;
+        parallel::map(parts, cost, |(part, mut out)| {
+            let mut work = Mat::new();
+            for rows in runs(part.clone(), BLOCK_ROWS) {
+                let out = out.as_mut().subrows_mut(rows.start - part.start, rows.len());
+                whitened.write(rows, out, &mut work);
+            }
+        });
+    }
+
+    /// The packed Gram matrix of Q and the residual, in one column for each member.
+    pub(super) fn grams(&self, whitened: &Whitened<'_>, Task { rows, bags }: &Task) -> Mat<f64> {
+        let (side, first) = (whitened.rank() + 1, rows.start - self.loaded.start);
+        let mut packed = Mat::zeros(packed_length(side), bags.len());
+        let mut grams = vec![Triangle::zeros(side); self.coding.members];
+        let (mut spare, mut sorted, mut excess) = self.work_space(side);
+        for set in even_runs(bags.clone(), self.coding.members) {
+            if let [total, spare @ ..] = &mut spare[..] {
+                sorted.sort(whitened.counts(&set), rows);
+                let tree = Tree { rows: self.matrix.listed(first, &sorted.rows), sorted: &sorted };
+                tree.add_grams(sorted.root(), total, &mut grams[..set.len()], spare);
+            }
+            for ((member, bag), gram) in whitened.counts(&set).zip(set).zip(&mut grams) {
+                excess.list(self.coding.cap, member, rows);
+                excess.add_gram(&self.matrix, first, gram);
+                gram.add_to_packed(packed.col_as_slice_mut(bag - bags.start));
+                gram.clear();
+            }
+        }
+        packed
+    }
+
+    /// The sum of the members' leverages at each row, given their `inverses`.
+    pub(super) fn leverage_sums(
+        &self,
+        whitened: &Whitened<'_>,
+        Task { rows, bags }: &Task,
+        inverses: &[Triangle],
+    ) -> Vec<f64> {
+        let (mut sums, first) = (vec![0.0; rows.len()], rows.start - self.loaded.start);
+        let (mut spare, mut sorted, mut excess) = self.work_space(whitened.rank());
+        let mut forms = Vec::new();
+        for set in even_runs(bags.clone(), self.coding.members) {
+            let inverses = &inverses[set.start - bags.start..][..set.len()];
+            if let [zero, spare @ ..] = &mut spare[..] {
+                sorted.sort(whitened.counts(&set), rows);
+                forms.resize(sorted.rows.len(), 0.0);
+                let tree = Tree { rows: self.matrix.listed(first, &sorted.rows), sorted: &sorted };
+                tree.write_forms(sorted.root(), zero, inverses, spare, &mut forms);
+                let sums = &mut sums[..];
+                sorted.rows.iter().zip(&forms).for_each(|(&row, form)| sums[row as usize] += form);
+            }
+            for (member, inverse) in whitened.counts(&set).zip(inverses) {
+                excess.list(self.coding.cap, member, rows);
+                excess.add_leverages(&self.matrix, first, inverse, &mut sums);
+            }
+        }
+        sums
+    }
+
+    /// With a triangle for each level of the tree, if there is a tree.
+    fn work_space(&self, side: usize) -> (Vec<Triangle>, Sorted, Excess) {
+        let Coding { cap, members } = self.coding;
+        let levels = if cap > 0 { 0..members + 1 } else { 0..0 };
+        (levels.map(|_| Triangle::zeros(side)).collect(), Sorted::new(cap), Excess::default())
+    }
+}
+
+/// The packed `inverses` as the kernels want them.
+pub(super) fn triangles(inverses: MatRef<'_, f64>, rank: usize) -> Vec<Triangle> {
+    parallel::map(inverses.col_iter().collect(), inverses.nrows(), |inverse| {
+        let mut triangle = Triangle::zeros(rank);
+        triangle.set_packed(inverse.try_as_col_major().map_or(&[], |column| column.as_slice()));
+        triangle
+    })
+}
+
+/// The sorted rows as a tree, which branches on one member's count at each level.
+struct Tree<'a> {
+    sorted: &'a Sorted,
+    rows: Listed<'a>,
+}
+
+impl Tree<'_> {
+    /// Adds the rows of `branch` once to `total`, and as often as they count to the `grams` of the
+    /// members that it has yet to branch on.
+    fn add_grams(
+        &self,
+        branch: Range<usize>,
+        total: &mut Triangle,
+        grams: &mut [Triangle],
+        spare: &mut [Triangle],
+    ) {
+        let entries = self.sorted.entries(&branch);
+        match (grams, spare) {
+            _ if entries.is_empty() => {}
+            ([gram, grams @ ..], [running, spare @ ..]) => {
+                // Counts fall from branch to branch, so a row of count w is in w running sums.
+                running.clear();
+                for (count, branch) in self.sorted.branches(branch) {
+                    self.add_grams(branch, running, grams, spare);
+                    if count > 0 { gram.add(running) } else { total.add(running) }
+                }
+            }
+            _ => total.add_gram(self.rows.part(entries)),
+        }
+    }
+
+    /// Writes the quadratic form of each row of `branch`, in `base` plus its counts times the
+    /// `inverses` of the members that it has yet to branch on.
+    fn write_forms(
+        &self,
+        branch: Range<usize>,
+        base: &Triangle,
+        inverses: &[Triangle],
+        spare: &mut [Triangle],
+        forms: &mut [f64],
+    ) {
+        let ([inverse, inverses @ ..], [pooled, spare @ ..]) = (inverses, spare) else {
+            let entries = self.sorted.entries(&branch);
+            return base.forms(self.rows.part(entries.clone()), &mut forms[entries]);
+        };
+        for (count, branch) in self.sorted.branches(branch) {
+            if self.sorted.entries(&branch).is_empty() {
+                continue;
+            }
+            if count > 0 {
+                pooled.set_sum(base, count.into(), inverse);
+            }
+            self.write_forms(branch, if count > 0 { pooled } else { base }, inverses, spare, forms);
+        }
+    }
+}
