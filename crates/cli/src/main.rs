@@ -19,7 +19,14 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// glibc gives large freed blocks back to the system, and faulting them in again takes up to a fifth
+/// of a run. Freeing one block first makes it keep those of that size or less: see `mallopt(3)`.
+fn reuse_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
+}
+
 fn main() -> ExitCode {
+    reuse_freed_memory();
     match run::run(args::Arguments::parse()) {
         Ok(()) | Err(failure::Failure::ClosedPipe) => ExitCode::SUCCESS,
         Err(failure::Failure::Refusal(message)) => {

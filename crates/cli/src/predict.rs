@@ -27,7 +27,11 @@ pub(crate) fn answer<'a>(study: &'a Study, new: &'a Aligned, forecast: &'a Forec
     let classes = study.design.dataset.target().levels();
     let total = new.source.total_rows();
     // A row with a missing value keeps its place, and has no entry in the forecast.
-    let entry = |index: usize| new.source.rows.binary_search(&(index + 1)).ok();
+    let entry = |index: usize| {
+        let dropped_before =
+            new.source.dropped.binary_search_by_key(&(index + 1), |dropped| dropped.row);
+        Some(index - dropped_before.err()?)
+    };
     let outputs = move |all: &'a Predictions, index| all.iter().nth(entry(index)?);
     let prediction = move |all: &'a Predictions| {
         move |index| match (outputs(all, index), classes) {

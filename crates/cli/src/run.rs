@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::CommandFactory;
 use ensemble::AssessOptions;
 
-use crate::args::{Arguments, AssessArgs, Command, InfluenceArgs, PredictArgs, StudyArgs};
+use crate::args::{Arguments, AssessArgs, Command, Format, InfluenceArgs, PredictArgs, StudyArgs};
 use crate::failure::{Failure, Result};
 use crate::influence::{self, Request};
 use crate::output::file::{self, OutputFile};
@@ -48,6 +48,7 @@ fn influence(flags: &InfluenceArgs) -> Result<()> {
         rows,
         validation: validation.as_ref().map(|v| &v.dataset),
         dfbetas: flags.dfbetas,
+        only_excerpt: flags.study.format == Format::Table && page.is_none(),
     };
     let findings = influence::analyse(&study, study.resampling(), request)?;
     let mut answer = findings.answer(&study);
@@ -78,7 +79,7 @@ fn assess(flags: &AssessArgs) -> Result<()> {
     add_study(&mut answer, &study);
     if let Some(page) = page {
         let rows = (0..study.design.dataset.rows()).collect();
-        let request = Request { rows, validation: None, dfbetas: false };
+        let request = Request { rows, validation: None, dfbetas: false, only_excerpt: false };
         let findings = influence::is_quick(&study)
             .then(|| influence::analyse(&study, study.resampling(), request));
         page.write(&report::of_assessment(&study, &answer, &assessment, findings.as_ref())?)?;

@@ -3,9 +3,7 @@
 use estimator::{Error, parallel};
 use smoothers::LinearFit;
 
-use crate::left_out::LeaveOneOut;
-
-const BLOCK_ROWS: usize = 4_096;
+use crate::left_out::{BLOCK_ROWS, LeaveOneOut};
 
 /// R's `rstudent`, `cooks.distance` and `dffits`, with one entry per row.
 ///
@@ -42,7 +40,7 @@ impl Deletion {
                 scaled.map(|scaled| scaled * leverage.sqrt()),
             )
         };
-        let mut columns = [(); 3].map(|()| vec![None; leverages.len()]);
+        let mut columns = [(); 3].map(|()| parallel::tabulate(leverages.len(), |_| None));
         let [first, second, third] = columns.each_mut().map(|column| column.chunks_mut(BLOCK_ROWS));
         let blocks = first.zip(second).zip(third).enumerate().collect();
         parallel::map(blocks, 15 * BLOCK_ROWS, |(block, ((first, second), third))| {

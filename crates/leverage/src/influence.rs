@@ -1,10 +1,13 @@
 //! A model's leverages beside its bag's.
 
+use std::cmp::Ordering;
+
 use ensemble::Bag;
-use estimator::{Dataset, Error, Learner, Resamples, Seed};
+use estimator::{Dataset, Error, Learner, Resamples, Seed, parallel};
 use smoothers::{BaggedSmooth, Smoother};
 
 use crate::generalized::{GeneralizedLeverage, generalized_leverage};
+use crate::spread::all_known;
 
 /// Plain and bagged leverage. Each field has one entry per analysed row.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -40,35 +43,35 @@ impl Influence {
     ) -> Result<Self, Error> {
         let plain = smoother.smooth(data.sample())?;
         let bagged = smoother.bagged(data.sample(), resamples)?;
-        Ok(Self::from_diagonals(data, &plain.fitted, &plain.leverage, bagged))
+        Ok(Self::of_plain_fit(data, &plain.fitted, &plain.leverage).with_bag(bagged))
     }
 
-    /// The same from fits that are already at hand.
-    pub fn from_diagonals(
-        data: &Dataset,
-        fitted: &[f64],
-        leverage: &[f64],
-        bagged: BaggedSmooth,
-    ) -> Self {
-        let equation_7 = |((y, fitted), leverage): ((&f64, &f64), &f64)| {
-            (1.0 - leverage > 1e-10).then(|| y - (y - fitted) / (1.0 - leverage))
+    /// The half that needs no bag, from a smoother's fit that is already at hand. The other fields
+    /// are empty until [`with_bag`](Self::with_bag).
+    pub fn of_plain_fit(data: &Dataset, fitted: &[f64], leverage: &[f64]) -> Self {
+        let rows = data.rows().min(fitted.len()).min(leverage.len());
+        let equation_7 = |row: usize| {
+            let (y, complement) = (data.target().values()[row], 1.0 - leverage[row]);
+            (complement > 1e-10).then(|| y - (y - fitted[row]) / complement)
         };
         Self {
-            rows: (0..fitted.len()).collect(),
-            fitted: fitted.to_vec(),
-            leverage: leverage.iter().copied().map(Some).collect(),
-            leave_one_out: data
-                .target()
-                .values()
-                .iter()
-                .zip(fitted)
-                .zip(leverage)
-                .map(equation_7)
-                .collect(),
+            rows: parallel::tabulate(rows, |row| row),
+            fitted: parallel::tabulate(rows, |row| fitted[row]),
+            leverage: all_known(&leverage[..rows]),
+            leave_one_out: parallel::tabulate(rows, equation_7),
+            ..Self::default()
+        }
+    }
+
+    /// Fills in the bag's half.
+    #[must_use]
+    pub fn with_bag(self, bagged: BaggedSmooth) -> Self {
+        Self {
             bagged_fitted: bagged.fitted,
-            bagged_leverage: bagged.leverage.into_iter().map(Some).collect(),
+            bagged_leverage: all_known(&bagged.leverage),
             bagged_leverage_error: bagged.leverage_error,
             out_of_bag: bagged.out_of_bag,
+            ..self
         }
     }
 
@@ -139,15 +142,12 @@ impl Influence {
                 .then_with(|| pull(*b).total_cmp(&pull(*a)))
                 .then(a.cmp(b))
         };
-        let mut entries: Vec<usize> = (0..self.fitted.len()).collect();
-        if count < entries.len() {
-            let half = count.div_ceil(2);
-            entries.select_nth_unstable_by(half, by_leverage);
-            entries[half..].select_nth_unstable_by(count - half, |a, b| {
-                pull(*b).total_cmp(&pull(*a)).then(a.cmp(b))
-            });
-            entries.truncate(count);
-        }
+        let all = 0..self.fitted.len();
+        let mut entries = first(count.div_ceil(2), all.clone(), by_leverage);
+        entries.sort_unstable();
+        let others = all.filter(|entry| entries.binary_search(entry).is_err());
+        let by_pull = |a: &usize, b: &usize| pull(*b).total_cmp(&pull(*a)).then(a.cmp(b));
+        entries.extend(first(count / 2, others, by_pull));
         entries.sort_unstable_by(by_leverage);
         entries
     }
@@ -155,10 +155,10 @@ impl Influence {
     /// What bagging does to the leverages as a whole. `None` if no row has both.
     pub fn equalization(&self) -> Option<Equalization> {
         let both = self.leverage.iter().zip(&self.bagged_leverage);
-        let (plain, bagged): (Vec<f64>, Vec<f64>) = both.filter_map(|(p, b)| p.zip(*b)).unzip();
+        let both = both.filter_map(|(plain, bagged)| plain.zip(*bagged));
         Some(Equalization {
-            plain: LeverageSummary::of(&plain)?,
-            bagged: LeverageSummary::of(&bagged)?,
+            plain: LeverageSummary::of(both.clone().map(|(plain, _)| plain))?,
+            bagged: LeverageSummary::of(both.map(|(_, bagged)| bagged))?,
         })
     }
 
@@ -171,6 +171,30 @@ impl Influence {
         let plain = total(&self.leverage).filter(|&total| total > 0.0)?;
         Some(total(&self.bagged_leverage)? / plain)
     }
+}
+
+/// The first `count` of `entries` by `order`, unsorted. Most entries take one comparison.
+fn first(
+    count: usize,
+    entries: impl Iterator<Item = usize>,
+    order: impl Fn(&usize, &usize) -> Ordering,
+) -> Vec<usize> {
+    let (mut kept, mut best_dropped) = (Vec::new(), None);
+    let trim = |kept: &mut Vec<usize>| {
+        let dropped = (count < kept.len()).then(|| *kept.select_nth_unstable_by(count, &order).1);
+        kept.truncate(count);
+        dropped
+    };
+    for entry in entries {
+        if best_dropped.is_none_or(|dropped| order(&entry, &dropped).is_lt()) {
+            kept.push(entry);
+            if kept.len() / 2 > count {
+                best_dropped = trim(&mut kept);
+            }
+        }
+    }
+    trim(&mut kept);
+    kept
 }
 
 /// The leverages before and after bagging.
@@ -196,10 +220,11 @@ pub struct LeverageSummary {
 }
 
 impl LeverageSummary {
-    fn of(leverages: &[f64]) -> Option<Self> {
-        let largest = leverages.iter().copied().reduce(f64::max)?;
-        let (df, rows) = (leverages.iter().sum::<f64>(), leverages.len() as f64);
-        let spread = (leverages.iter().map(|h| (h - df / rows).powi(2)).sum::<f64>() / rows).sqrt();
+    fn of(leverages: impl Iterator<Item = f64> + Clone) -> Option<Self> {
+        let start = (0.0, 0.0, leverages.clone().next()?);
+        let add = |(rows, df, largest): (f64, f64, f64), h| (rows + 1.0, df + h, largest.max(h));
+        let (rows, df, largest) = leverages.clone().fold(start, add);
+        let spread = (leverages.map(|h| (h - df / rows).powi(2)).sum::<f64>() / rows).sqrt();
         Some(Self { df, spread: if spread > 1e-9 * largest.abs() { spread } else { 0.0 }, largest })
     }
 }

@@ -1,14 +1,17 @@
 //! A linear fit with each row left out in turn: by algebra, or by a refit where that would cancel.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use estimator::{Change, Edit, Error, Sample, parallel};
+use numeric::vector::sum_pairs;
 use smoothers::LinearFit;
 
 use crate::spread::norm;
 
 /// A difference that is less than this share of its terms has lost too many digits.
 const CANCELLED: f64 = 1e-6;
+pub(crate) const BLOCK_ROWS: usize = 4_096;
 
 /// What becomes of a fit without one row. Residuals carry the root of the row's weight.
 #[derive(Debug, Clone, Copy)]
@@ -22,23 +25,23 @@ pub(crate) struct LeftOut {
 }
 
 pub(crate) struct LeaveOneOut<'a> {
-    fit: &'a LinearFit<'a>,
-    residuals: Vec<f64>,
+    sample: Sample<'a>,
+    residuals: &'a [f64],
+    leverage: &'a [f64],
     noise: Noise,
     refitted: BTreeMap<usize, Option<LeftOut>>,
 }
 
 impl<'a> LeaveOneOut<'a> {
     pub(crate) fn new(fit: &'a LinearFit<'a>) -> Result<Self, Error> {
-        let residuals = weighted_residuals(fit);
+        let (sample, residuals, leverage) = (fit.sample(), fit.residuals(), fit.leverage());
         let mut all =
-            Self { fit, noise: Noise::of(fit, &residuals), residuals, refitted: BTreeMap::new() };
-        let sample = fit.sample();
+            Self { sample, residuals, leverage, noise: Noise::of(fit), refitted: BTreeMap::new() };
         let cancels = |&row: &usize| {
-            let (complement, remainder) = all.shares_left(row);
+            let Some((_, complement, remainder)) = all.shares_left(row) else { return false };
             complement < CANCELLED || (remainder < CANCELLED && all.noise.freedom > 1.0)
         };
-        let doubtful: Vec<usize> = sample.present_rows().filter(cancels).collect();
+        let doubtful = map_blocks(sample, |rows| rows.filter(cancels).collect::<Vec<_>>()).concat();
         if !doubtful.is_empty() {
             let is_alone = alone_in_a_level(sample);
             let is_needed = |row| !fit.is_penalized() && (is_alone[row] || all.noise.freedom < 1.0);
@@ -58,30 +61,36 @@ impl<'a> LeaveOneOut<'a> {
     }
 
     /// `None` for an absent row, and for one that alone fixes a coefficient.
+    #[inline]
     pub(crate) fn get(&self, row: usize) -> Option<LeftOut> {
         if let Some(refitted) = self.refitted.get(&row) {
             return *refitted;
         }
-        let (complement, remainder) = self.shares_left(row);
+        let (residual, complement, remainder) = self.shares_left(row)?;
         let others = Noise {
             length: self.noise.length * remainder.sqrt(),
             freedom: self.noise.freedom - 1.0,
             ..self.noise
         };
-        let residual = self.residuals[row] / complement;
-        let is_present = self.fit.sample().loss_weight(row) > 0.0;
-        is_present.then(|| LeftOut { residual, complement, deviation: others.deviation() })
+        Some(LeftOut { residual, complement, deviation: others.deviation() })
     }
 
-    /// 1 - Sᵢᵢ, and the share of the residual sum of squares that stays without the row.
-    fn shares_left(&self, row: usize) -> (f64, f64) {
-        let complement = 1.0 - self.fit.leverage()[row];
-        if self.noise.length <= self.noise.rounding {
-            return (complement, 1.0);
-        }
-        let share = self.residuals[row] / self.noise.length;
-        (complement, 1.0 - share * share / complement)
+    /// For a present row: its residual from the others, 1 - Sᵢᵢ, and the share of the residual sum
+    /// of squares that stays without it.
+    #[inline]
+    fn shares_left(&self, row: usize) -> Option<(f64, f64, f64)> {
+        let weight = Some(self.sample.loss_weight(row)).filter(|&weight| weight > 0.0)?;
+        let (residual, complement) =
+            (weight.sqrt() * self.residuals[row], 1.0 - self.leverage[row]);
+        let (left_out, scale) = (residual / complement, self.noise.length.recip());
+        let is_exact = self.noise.length <= self.noise.rounding;
+        let remainder = if is_exact { 1.0 } else { 1.0 - (residual * scale) * (left_out * scale) };
+        Some((left_out, complement, remainder))
     }
+}
+
+fn map_blocks<T: Send>(sample: Sample<'_>, task: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
+    parallel::map(parallel::runs(0..sample.rows(), BLOCK_ROWS).collect(), 4 * BLOCK_ROWS, task)
 }
 
 #[derive(Clone, Copy)]
@@ -94,12 +103,22 @@ struct Noise {
 }
 
 impl Noise {
-    fn of(fit: &LinearFit<'_>, weighted_residuals: &[f64]) -> Self {
-        let sample = fit.sample();
-        let add = |(rows, total): (f64, f64), row| (rows + 1.0, total + sample.loss_weight(row));
-        let (rows, total_weight) = sample.present_rows().fold((0.0, 0.0), add);
+    fn of(fit: &LinearFit<'_>) -> Self {
+        let (sample, residuals) = (fit.sample(), fit.residuals());
+        let blocks = map_blocks(sample, |rows| {
+            let mut weights = sample.loss_weights_at(rows.clone());
+            let present = weights.iter().filter(|&&weight| weight > 0.0).count();
+            let total_weight = sum_pairs(&weights, &weights, |weight, _| weight);
+            // An absent row's residual may be anything.
+            for (weight, residual) in weights.iter_mut().zip(&residuals[rows]) {
+                *weight = if *weight > 0.0 { weight.sqrt() * residual } else { 0.0 };
+            }
+            [present as f64, total_weight, norm(&weights)]
+        });
+        let [rows, total_weight] =
+            [0, 1].map(|sum| blocks.iter().map(|block| block[sum]).sum::<f64>());
         Self {
-            length: norm(weighted_residuals),
+            length: blocks.iter().map(|block| block[2]).fold(0.0, f64::hypot),
             rounding: fit.rounding() * total_weight.sqrt(),
             freedom: rows - fit.rank() as f64,
         }
@@ -109,15 +128,6 @@ impl Noise {
         (self.freedom >= 1.0 && self.length > self.rounding)
             .then(|| self.length / self.freedom.sqrt())
     }
-}
-
-/// Each residual times the root of its row's weight; 0 for an absent row, whatever it holds.
-fn weighted_residuals(fit: &LinearFit<'_>) -> Vec<f64> {
-    let mut weighted = fit.sample().loss_weights();
-    for (weight, residual) in weighted.iter_mut().zip(fit.residuals()) {
-        *weight = if *weight > 0.0 { weight.sqrt() * residual } else { 0.0 };
-    }
-    weighted
 }
 
 fn refit_without(fit: &LinearFit<'_>, row: usize) -> Result<Option<LeftOut>, Error> {
@@ -135,7 +145,7 @@ fn refit_without(fit: &LinearFit<'_>, row: usize) -> Result<Option<LeftOut>, Err
         Ok(Some(LeftOut {
             residual: weight.sqrt() * refit.residuals()[row],
             complement: 1.0 / (1.0 + weight * whitened.squared_norm_l2()),
-            deviation: Noise::of(&refit, &weighted_residuals(&refit)).deviation(),
+            deviation: Noise::of(&refit).deviation(),
         }))
     })
 }

@@ -1,10 +1,16 @@
 //! Measures of location and spread that the rest of the crate shares.
 
+use estimator::parallel;
 use numeric::order_statistic;
 
 /// The length of `values` as a vector, without overflow.
 pub(crate) fn norm(values: &[f64]) -> f64 {
     faer::ColRef::from_slice(values).norm_l2()
+}
+
+/// `values` as a list that could have gaps.
+pub(crate) fn all_known(values: &[f64]) -> Vec<Option<f64>> {
+    parallel::tabulate(values.len(), |index| Some(values[index]))
 }
 
 /// A median, and a width that a tenth of the values may be wild without changing.

@@ -10,8 +10,7 @@ use crate::output::{Answer, Column, Excerpt, Rows};
 use crate::study::Study;
 
 pub(super) fn answer<'a>(study: &'a Study, found: &'a Regression) -> Answer<'a> {
-    let shown = if found.bad_entries().len() > 6 { 15 } else { 10 };
-    let entries = found.notable_entries(shown);
+    let entries = found.excerpt_entries();
     let mut caption = "Leverage is the share of its own response in a row's fitted value, and ± is the Monte Carlo error \
         of the bagged one. The score is the row's distance from what the sound rows predict, in standard errors."
         .to_owned();

@@ -1,7 +1,7 @@
 //! The library calls behind `influence` for a numeric target.
 
 use ensemble::{Bag, Resampling};
-use estimator::{Learner, Resamples, Seed};
+use estimator::{Learner, Resamples, Seed, parallel};
 use leverage::{Correction, Deletion, Influence, Verdict, Verdicts};
 use selection::{Selection, SelectionModel};
 use smoothers::{BaggedLinear, Linear, LinearFit, LinearOptions};
@@ -13,12 +13,17 @@ use crate::output::progress::Progress;
 use crate::study::Study;
 use crate::wording::row_names;
 
+/// Up to one row in this many, Monte Carlo errors are quicker row by row than for all rows.
+const FEW_ROWS: usize = 32;
+
 #[derive(Default)]
 pub(crate) struct Regression {
     /// One entry per analysed row, as has `error_change`.
     pub(crate) influence: Influence,
     pub(crate) error_change: Option<Vec<f64>>,
     pub(crate) bags: usize,
+    /// How many of the analysed rows every resample holds.
+    pub(super) never_out_of_bag: usize,
     /// Over all rows of the data set, as are the fields below; `None` if only some were analysed.
     pub(crate) equalization: Option<leverage::Equalization>,
     pub(crate) verdicts: Option<Verdicts>,
@@ -51,7 +56,8 @@ impl Regression {
     ) -> Result<Self> {
         let data = &study.design.dataset;
         let (resamples, seed) = (resampling.resamples(data.rows())?, resampling.fit_seed());
-        let mut found = Self { bags: resamples.bags(), ..Self::default() };
+        let never_out_of_bag = held_by_all(&resamples, &request.rows);
+        let mut found = Self { bags: resamples.bags(), never_out_of_bag, ..Self::default() };
         match &study.model.family {
             Family::Linear(linear) => {
                 found.analyse_linear(study, linear, &resamples, &request, seed)?
@@ -104,12 +110,19 @@ impl Regression {
         let _progress = Progress::spinner("Fitting the bag");
         let data = &study.design.dataset;
         let fit = linear.solve(data.sample())?;
-        let bagged = BaggedLinear::new(&fit, resamples)?;
         let names = linear.basis().names().to_vec();
+        self.influence = Influence::of_plain_fit(data, fit.fitted(), fit.leverage());
         // Without rows to spare, only the penalty gives the residuals a meaning.
-        if !fit.is_penalized() || data.rows() > 2 * names.len() {
-            self.judge(&fit, &bagged.smooth.fitted, seed)?;
-        }
+        let can_judge = !fit.is_penalized() || data.rows() > 2 * names.len();
+        self.verdicts = can_judge.then(|| Verdicts::of_least_squares(&fit, seed)).transpose()?;
+        let bagged = if request.rows.len() <= data.rows() / FEW_ROWS {
+            BaggedLinear::with_errors_at(&fit, resamples, &request.rows)?
+        } else if request.only_excerpt && can_judge && request.rows.len() == data.rows() {
+            BaggedLinear::with_errors_at(&fit, resamples, &self.excerpt_entries())?
+        } else {
+            BaggedLinear::new(&fit, resamples)?
+        };
+        self.correct(&fit, &bagged.smooth.fitted)?;
         self.deletion = (!fit.is_penalized()).then(|| Deletion::new(&fit)).transpose()?;
         self.dfbetas = request.dfbetas.then(|| leverage::dfbetas(&fit)).transpose()?;
         let error_change =
@@ -125,8 +138,7 @@ impl Regression {
             plain: fit.model().coefficients(),
             bagged: bagged.coefficients,
         });
-        self.influence =
-            Influence::from_diagonals(data, fit.fitted(), fit.leverage(), bagged.smooth);
+        self.influence = std::mem::take(&mut self.influence).with_bag(bagged.smooth);
         Ok(())
     }
 
@@ -146,7 +158,8 @@ impl Regression {
             let options =
                 LinearOptions { intercept: study.model.has_intercept, ..Default::default() };
             let fit = Linear::new(&selected, options)?.solve(selected.sample())?;
-            self.judge(&fit, &self.influence.bagged_fitted.clone(), seed)?;
+            self.verdicts = Some(Verdicts::of_least_squares(&fit, seed)?);
+            self.correct(&fit, &self.influence.bagged_fitted.clone())?;
         }
         self.selected = Some(plain.selected().into_iter().map(str::to_owned).collect());
         self.coefficients = Some(Coefficients {
@@ -157,10 +170,10 @@ impl Regression {
         Ok(())
     }
 
-    fn judge(&mut self, fit: &LinearFit<'_>, bagged_fitted: &[f64], seed: Seed) -> Result<()> {
-        let verdicts = Verdicts::of_least_squares(fit, seed)?;
-        self.correction = Correction::new(fit, &verdicts, bagged_fitted)?;
-        self.verdicts = Some(verdicts);
+    fn correct(&mut self, fit: &LinearFit<'_>, bagged_fitted: &[f64]) -> Result<()> {
+        if let Some(verdicts) = &self.verdicts {
+            self.correction = Correction::new(fit, verdicts, bagged_fitted)?;
+        }
         Ok(())
     }
 
@@ -215,6 +228,11 @@ impl Regression {
             .collect()
     }
 
+    /// The entries of the short table. They do not depend on the bag.
+    pub(super) fn excerpt_entries(&self) -> Vec<usize> {
+        self.notable_entries(if self.bad_entries().len() > 6 { 15 } else { 10 })
+    }
+
     /// Up to `most` entries: the bad ones, the worst of the excused, and then the most influential.
     pub(crate) fn notable_entries(&self, most: usize) -> Vec<usize> {
         let mut entries = self.bad_entries();
@@ -229,4 +247,21 @@ impl Regression {
         entries.extend(chosen.into_iter().map(|index| others[index]));
         entries
     }
+}
+
+fn held_by_all(resamples: &Resamples, rows: &[usize]) -> usize {
+    let count_in_block = |rows: &[usize]| {
+        let mut held = rows.to_vec();
+        for counts in resamples.iter() {
+            // No branch on the counts: a third of them would be mispredicted.
+            let mut left = 0;
+            for index in 0..held.len() {
+                held[left] = held[index];
+                left += usize::from(counts.get(held[index]) > 0.0);
+            }
+            held.truncate(left);
+        }
+        held.len()
+    };
+    parallel::map(rows.chunks(4096).collect(), 20_000, count_in_block).into_iter().sum()
 }

@@ -10,6 +10,8 @@ pub(crate) struct Request<'a> {
     pub(crate) rows: Vec<usize>,
     pub(crate) validation: Option<&'a Dataset>,
     pub(crate) dfbetas: bool,
+    /// Whether nobody will see more rows than the short table's.
+    pub(crate) only_excerpt: bool,
 }
 
 impl Request<'_> {

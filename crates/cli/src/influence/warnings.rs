@@ -32,11 +32,10 @@ pub(super) fn warnings(study: &Study, found: &Regression) -> Vec<String> {
             ));
         }
     }
-    let never_out = found.influence.out_of_bag.iter().filter(|value| value.is_none()).count();
-    if never_out > 0 {
+    if found.never_out_of_bag > 0 {
         warnings.push(format!(
             "no out-of-bag prediction for {} that every resample holds",
-            counted(never_out, "row")
+            counted(found.never_out_of_bag, "row")
         ));
     }
     if study.design.groups.is_some() && !found.entries_where(Verdict::is_bad).is_empty() {

@@ -1,6 +1,6 @@
 //! Verdicts for least squares.
 
-use estimator::{Error, Sample, Seed};
+use estimator::{Error, Sample, Seed, parallel};
 use rand_distr::{Distribution, StandardNormal};
 use smoothers::LinearFit;
 
@@ -115,9 +115,8 @@ impl Problem {
             remoteness(sample, &chosen.iter().map(|&index| self.rows[index]).collect::<Vec<_>>());
         let effort = if rank <= 10 { Effort::THOROUGH } else { Effort::QUICK };
         let residuals = Search::new(&part, &remoteness, seed.child(1))?.run(&response, effort);
-        let residuals = self
-            .design
-            .residuals(&self.response, part.coefficients(&response, &residuals).as_ref());
+        let residuals =
+            self.design.residuals(&self.response, &part.coefficients(&response, &residuals));
         let cut = largest_score(FALSE_ALARMS, rows, rows - rank - 1);
         Ok(Judgement::trimmed(self.grow(&residuals), cut))
     }
@@ -215,12 +214,15 @@ impl Problem {
 
     /// Puts the scores back among all rows of the sample.
     fn scored(&self, sample: Sample<'_>, judgement: Judgement) -> Scored {
-        let (mut scores, mut fitted) = (vec![None; sample.rows()], sample.target().to_vec());
-        for (index, &row) in self.rows.iter().enumerate() {
-            scores[row] = judgement.scores.scores[index];
-            fitted[row] -=
-                judgement.scores.residuals[index] * self.unit / sample.loss_weight(row).sqrt();
-        }
+        let mut places = vec![usize::MAX; sample.rows()];
+        self.rows.iter().enumerate().for_each(|(index, &row)| places[row] = index);
+        let Scores { scores, residuals, .. } = &judgement.scores;
+        let scores = parallel::tabulate(sample.rows(), |row| *scores.get(places[row])?);
+        let fitted = parallel::tabulate(sample.rows(), |row| {
+            let residual = residuals.get(places[row]);
+            let unweighted = residual.map(|r| r * self.unit / sample.loss_weight(row).sqrt());
+            sample.target()[row] - unweighted.unwrap_or(0.0)
+        });
         let (score_cut, misfits) = (judgement.cut, Vec::from_iter(judgement.misfit));
         Scored { scores, score_cut, fitted, method: judgement.method, misfits }
     }

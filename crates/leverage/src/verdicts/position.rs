@@ -4,7 +4,7 @@ use estimator::{Error, Sample, parallel};
 use smoothers::LinearFit;
 
 use super::verdict::{Scored, leverage_cut};
-use crate::spread::Bulk;
+use crate::spread::{Bulk, all_known};
 
 /// A cell this many widths from its column's median would cost the other rows their digits.
 const WILD: f64 = 1e3;
@@ -49,11 +49,11 @@ pub(super) fn position_among_sound_rows(
     scored: &Scored,
 ) -> Result<(Vec<Option<f64>>, f64), Error> {
     let sample = fit.sample();
-    let (bad, sound): (Vec<usize>, Vec<usize>) =
-        sample.present_rows().partition(|&row| scored.is_bad(row));
-    let mean = fit.rank() as f64 / sound.len() as f64;
+    let bad: Vec<usize> = (0..sample.rows()).filter(|&row| scored.is_bad(row)).collect();
+    let sound = || sample.present_rows().filter(|&row| !scored.is_bad(row));
+    let mean = fit.rank() as f64 / (sample.present_rows().count() - bad.len()) as f64;
     if bad.is_empty() {
-        return Ok((fit.leverage().iter().copied().map(Some).collect(), mean));
+        return Ok((all_known(fit.leverage()), mean));
     }
     let bad_features = sample.features().select_rows(&bad)?;
     let place_bad_rows = |among: &LinearFit<'_>, leverage: &mut [Option<f64>]| {
@@ -64,14 +64,13 @@ pub(super) fn position_among_sound_rows(
     };
 
     let mut counts = vec![0.0; sample.rows()];
-    sound.iter().for_each(|&row| counts[row] = sample.count(row));
+    sound().for_each(|row| counts[row] = sample.count(row));
     let refit = fit.refit(sample.with_counts(&counts)?)?;
-    let mut leverage: Vec<Option<f64>> = refit.leverage().iter().copied().map(Some).collect();
+    let mut leverage = all_known(refit.leverage());
     place_bad_rows(&refit, &mut leverage)?;
 
     // Good rows that lie far out beside the bad ones would make those look ordinary.
-    let far: Vec<usize> =
-        sound.into_iter().filter(|&row| leverage[row] > Some(leverage_cut(mean))).collect();
+    let far: Vec<usize> = sound().filter(|&row| leverage[row] > Some(leverage_cut(mean))).collect();
     far.iter().for_each(|&row| counts[row] = 0.0);
     if let Some(ordinary) = sample.with_counts(&counts).ok().filter(|_| !far.is_empty()) {
         let refit = fit.refit(ordinary)?;

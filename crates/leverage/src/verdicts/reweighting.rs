@@ -1,5 +1,7 @@
 //! From a core of rows to all the sound ones, and each row's score against those.
 
+use estimator::parallel;
+
 use super::calibration::{t_quantile, truncated_variance};
 use super::whitened::Whitened;
 
@@ -38,18 +40,18 @@ impl Scores {
         };
 
         let overall = deviation(squares, freedom);
-        let predicted = |(residual, &variance): (&f64, &f64)| {
-            (variance < UNINFORMED).then_some(residual / (overall? * (1.0 + variance).sqrt()))
-        };
-        let mut scores: Vec<Option<f64>> =
-            residuals.iter().zip(&variances).map(predicted).collect();
-        for &row in kept {
-            let complement = 1.0 - variances[row];
-            let standardized =
-                (complement * UNINFORMED > 1.0).then(|| residuals[row] / complement.sqrt());
-            scores[row] =
-                standardized.and_then(|e| Some(e / deviation(squares - e * e, freedom - 1.0)?));
-        }
+        let mut is_kept = vec![false; design.rows()];
+        kept.iter().for_each(|&row| is_kept[row] = true);
+        let scores = parallel::tabulate(design.rows(), |row| {
+            let (residual, variance) = (residuals[row], variances[row]);
+            if !is_kept[row] {
+                return (variance < UNINFORMED)
+                    .then_some(residual / (overall? * (1.0 + variance).sqrt()));
+            }
+            let complement = 1.0 - variance;
+            let e = (complement * UNINFORMED > 1.0).then(|| residual / complement.sqrt())?;
+            Some(e / deviation(squares - e * e, freedom - 1.0)?)
+        });
         Self { scores, residuals, is_exact: overall == Some(least_deviation) }
     }
 

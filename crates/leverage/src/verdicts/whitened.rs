@@ -3,19 +3,25 @@
 use std::convert::Infallible;
 
 use estimator::{Error, parallel};
-use faer::{Col, ColMut, ColRef, Mat, MatRef};
-use numeric::matrix::{add_product, inverse_cholesky, product};
+use faer::{ColRef, Mat, MatRef};
+use numeric::matrix::{inverse_cholesky, product, set_trapezoid_product};
+use numeric::quadratic::{RowMatrix, Triangle, packed_length, unpack};
+use numeric::vector::{self, sum_pairs};
 use smoothers::LinearFit;
+
+use crate::spread::norm;
 
 /// Added to a subset's Gram matrix. A direction that the subset lacks, such as a rare level, then
 /// keeps its coefficient, and the prediction along it has a vast variance.
 const RIDGE: f64 = 1e-10;
 /// Rows are scaled down to this length, so that a far one leaves digits for the others.
 const LONGEST_ROW: f64 = 100.0;
-const BLOCK_ROWS: usize = 512;
+const BLOCK_ROWS: usize = 240;
+/// The rows that a thread takes at a time.
+const TASK_ROWS: usize = 16 * BLOCK_ROWS;
 
-/// The rows qᵢ √wᵢ, one in each column.
-pub(super) struct Whitened(Mat<f64>);
+/// The rows qᵢ √wᵢ.
+pub(super) struct Whitened(RowMatrix);
 
 /// Least squares on some of the rows.
 pub(super) struct SubsetFit {
@@ -32,98 +38,92 @@ impl Whitened {
         rows: &[usize],
         weights: &[f64],
     ) -> Result<(Self, Vec<f64>), Error> {
-        let mut whitened = Mat::zeros(bulk.rank(), rows.len());
+        let (mut whitened, plain) = (RowMatrix::zeros(rows.len(), bulk.rank()), bulk.residuals());
         let mut residuals = vec![0.0; rows.len()];
-        let (mut blocks, mut rest) = (Vec::new(), whitened.as_mut());
-        for (rows, residuals) in rows.chunks(BLOCK_ROWS).zip(residuals.chunks_mut(BLOCK_ROWS)) {
-            let block;
-            (block, rest) = rest.split_at_col_mut(rows.len());
-            blocks.push((rows, residuals, block));
-        }
-        let cost = block_cost(bulk.rank());
-        let filled = parallel::map(blocks, cost, |(rows, residuals, mut block)| {
-            block.copy_from(bulk.whiten(&bulk.sample().features().select_rows(rows)?)?.transpose());
-            for ((&row, residual), mut q) in rows.iter().zip(residuals).zip(block.col_iter_mut()) {
-                let scale = weights[row].sqrt().min(LONGEST_ROW / q.norm_l2());
-                q *= scale;
-                *residual = scale * bulk.residuals()[row];
-            }
-            Ok(())
-        });
+        let outputs = residuals.chunks_mut(TASK_ROWS).zip(whitened.blocks_mut(TASK_ROWS));
+        let tasks = rows.chunks(TASK_ROWS).zip(outputs).collect();
+        let filled =
+            parallel::map(tasks, task_cost(bulk.rank()), |(rows, (residuals, mut out))| {
+                for block in parallel::runs(0..rows.len(), BLOCK_ROWS) {
+                    let mut out = out.as_mut().get_mut(block.clone(), ..);
+                    bulk.whiten_rows(&rows[block.clone()], out.as_mut())?;
+                    let out = out.row_iter_mut().filter_map(|q| q.try_as_row_major_mut());
+                    for (index, q) in block.zip(out) {
+                        residuals[index] =
+                            plain[rows[index]] * weigh(q.as_slice_mut(), weights[rows[index]]);
+                    }
+                }
+                Ok(())
+            });
         filled.into_iter().collect::<Result<(), Error>>()?;
         Ok((Self(whitened), residuals))
     }
 
     pub(super) fn rows(&self) -> usize {
-        self.0.ncols()
+        self.matrix().nrows()
     }
 
     pub(super) fn rank(&self) -> usize {
-        self.0.nrows()
+        self.matrix().ncols()
     }
 
     /// The design, with a row for each data row.
     pub(super) fn matrix(&self) -> MatRef<'_, f64> {
-        self.0.transpose()
+        self.0.as_ref()
     }
 
     pub(super) fn select(&self, rows: &[usize]) -> Self {
-        let mut selected = Mat::zeros(self.rank(), rows.len());
+        let mut selected = RowMatrix::zeros(rows.len(), self.rank());
         for (index, &row) in rows.iter().enumerate() {
-            selected.col_as_slice_mut(index).copy_from_slice(self.0.col_as_slice(row));
+            selected.row_mut(index).copy_from_slice(self.0.row(row));
         }
         Self(selected)
     }
 
     /// The matrix that takes the responses of `rows` to the coefficients of their fit.
     pub(super) fn solver(&self, rows: &[usize]) -> Mat<f64> {
-        let chosen = self.select(rows).0;
-        let factor = inverse_factor(product(chosen.as_ref(), chosen.transpose()));
-        product(factor.transpose(), product(factor.as_ref(), chosen.as_ref()).as_ref())
+        let chosen = self.select(rows);
+        let chosen = chosen.matrix();
+        let factor = inverse_factor(product(chosen.transpose(), chosen));
+        product(factor.transpose(), product(factor.as_ref(), chosen.transpose()).as_ref())
     }
 
     /// Fits `rows`. The `residuals` of any earlier fit serve as the response.
     pub(super) fn fit(&self, rows: &[usize], residuals: &[f64]) -> SubsetFit {
-        let rank = self.rank();
-        let tasks: Vec<&[usize]> = rows.chunks(16 * BLOCK_ROWS).collect();
+        let (rank, tasks) = (self.rank(), rows.len().div_ceil(TASK_ROWS));
         let sum_over_task = |task: usize| {
-            let mut gram = Mat::zeros(rank, rank + 1);
-            let mut gathered = Mat::zeros(rank + 1, BLOCK_ROWS.min(rows.len()));
-            for rows in tasks[task].chunks(BLOCK_ROWS) {
-                for (index, &row) in rows.iter().enumerate() {
-                    let column = gathered.col_as_slice_mut(index);
-                    column[..rank].copy_from_slice(self.0.col_as_slice(row));
-                    column[rank] = residuals[row];
-                }
-                let block = gathered.subcols(0, rows.len());
-                add_product(gram.as_mut(), block.subrows(0, rank), block.transpose(), 1.0);
-            }
-            Ok::<_, Infallible>(gram)
+            let rows = rows[task * TASK_ROWS..].iter().take(TASK_ROWS);
+            let rows: Vec<u32> = rows.map(|&row| row as u32).collect();
+            let (mut gram, mut moments) = (Triangle::zeros(rank), vec![0.0; rank]);
+            gram.add_gram(self.0.listed(0, &rows));
+            self.0.listed(0, &rows).add_weighted_sum(residuals, &mut moments);
+            Ok::<_, Infallible>((gram, moments))
         };
-        let mut gram = Mat::zeros(rank, rank + 1);
+        let (mut gram, mut moments) = (vec![0.0; packed_length(rank)], vec![0.0; rank]);
         let Ok(()) =
-            parallel::try_for_each(tasks.len(), 16 * block_cost(rank), sum_over_task, |part| {
-                gram += part
+            parallel::try_for_each(tasks, task_cost(rank), sum_over_task, |(part, more)| {
+                part.add_to_packed(&mut gram);
+                vector::add(&mut moments, 1.0, &more);
             });
 
-        let moments = gram.subcols(rank, 1).to_owned();
-        gram.truncate(rank, rank);
-        let factor = inverse_factor(gram);
-        let step = product(factor.transpose(), product(factor.as_ref(), moments.as_ref()).as_ref());
-        SubsetFit { factor, residuals: self.residuals(residuals, step.col(0)) }
+        let factor = inverse_factor(unpack(&gram, rank));
+        let half_solved = product(factor.as_ref(), ColRef::from_slice(&moments).as_mat());
+        let step = product(factor.transpose(), half_solved.as_ref());
+        SubsetFit { factor, residuals: self.residuals(residuals, step.col_as_slice(0)) }
     }
 
     /// `response` less the fit with these coefficients.
-    pub(super) fn residuals(&self, response: &[f64], coefficients: ColRef<'_, f64>) -> Vec<f64> {
-        let mut residuals = response.to_vec();
-        let blocks = residuals.chunks_mut(16 * BLOCK_ROWS).enumerate().collect();
+    pub(super) fn residuals(&self, response: &[f64], coefficients: &[f64]) -> Vec<f64> {
+        let mut residuals = vec![0.0; self.rows()];
+        let tasks = residuals.chunks_mut(TASK_ROWS).enumerate().collect();
         parallel::map(
-            blocks,
-            8 * BLOCK_ROWS * self.rank(),
-            |(block, residuals): (usize, &mut [f64])| {
-                let rows = self.matrix().subrows(block * 16 * BLOCK_ROWS, residuals.len());
-                let residuals = ColMut::from_slice_mut(residuals).as_mat_mut();
-                add_product(residuals, rows, coefficients.as_mat(), -1.0);
+            tasks,
+            TASK_ROWS * (4 + self.rank() / 2),
+            |(task, out): (usize, &mut [f64])| {
+                self.0.write_products(task * TASK_ROWS, coefficients, out);
+                out.iter_mut()
+                    .zip(&response[task * TASK_ROWS..])
+                    .for_each(|(fit, y)| *fit = y - *fit);
             },
         );
         residuals
@@ -132,33 +132,40 @@ impl Whitened {
     /// The variance of each row's fitted value in units of the noise: its leverage, if it was fitted.
     pub(super) fn variances(&self, fit: &SubsetFit) -> Vec<f64> {
         let mut variances = vec![0.0; self.rows()];
-        let blocks = variances.chunks_mut(BLOCK_ROWS).enumerate().collect();
-        parallel::map(
-            blocks,
-            block_cost(self.rank()),
-            |(block, variances): (usize, &mut [f64])| {
-                let solved = product(
-                    fit.factor.as_ref(),
-                    self.0.subcols(block * BLOCK_ROWS, variances.len()),
+        let tasks = variances.chunks_mut(TASK_ROWS).enumerate().collect();
+        parallel::map(tasks, task_cost(self.rank()), |(task, out): (usize, &mut [f64])| {
+            let mut solved = RowMatrix::zeros(BLOCK_ROWS.min(out.len()), self.rank());
+            for (block, out) in out.chunks_mut(BLOCK_ROWS).enumerate() {
+                let rows = self.matrix().subrows(task * TASK_ROWS + block * BLOCK_ROWS, out.len());
+                set_trapezoid_product(
+                    solved.as_mut().subrows_mut(0, out.len()),
+                    rows,
+                    fit.factor.transpose(),
                 );
-                for (index, variance) in variances.iter_mut().enumerate() {
-                    *variance = solved.col_as_slice(index).iter().map(|x| x * x).sum();
-                }
-            },
-        );
+                solved.write_squared_norms(out);
+            }
+        });
         variances
     }
 
     /// The coefficients that take `response` to the `residuals` of some fit to these rows.
-    pub(super) fn coefficients(&self, response: &[f64], residuals: &[f64]) -> Col<f64> {
+    pub(super) fn coefficients(&self, response: &[f64], residuals: &[f64]) -> Vec<f64> {
         let fitted = Mat::from_fn(self.rows(), 1, |row, _| response[row] - residuals[row]);
         let solver = self.solver(&(0..self.rows()).collect::<Vec<_>>());
-        product(solver.as_ref(), fitted.as_ref()).col(0).to_owned()
+        product(solver.as_ref(), fitted.as_ref()).col_as_slice(0).to_vec()
     }
 }
 
-fn block_cost(rank: usize) -> usize {
-    BLOCK_ROWS * (rank + 8) * (rank + 8) / 16
+/// Scales a row by the root of its weight or down to the longest length, and gives the factor.
+fn weigh(q: &mut [f64], weight: f64) -> f64 {
+    let is_short = weight * sum_pairs(q, q, |a, b| a * b) <= LONGEST_ROW * LONGEST_ROW;
+    let scale = if is_short { weight.sqrt() } else { weight.sqrt().min(LONGEST_ROW / norm(q)) };
+    q.iter_mut().for_each(|x| *x *= scale);
+    scale
+}
+
+fn task_cost(rank: usize) -> usize {
+    TASK_ROWS * (rank + 16) * (rank + 16) / 40
 }
 
 fn inverse_factor(mut gram: Mat<f64>) -> Mat<f64> {
