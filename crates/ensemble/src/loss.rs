@@ -34,11 +34,13 @@ pub(crate) struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub(crate) fn new(sample: Sample<'a>) -> Self {
-        let largest = |of: &dyn Fn(usize) -> f64| sample.present_rows().map(of).fold(0.0, f64::max);
-        let size = largest(&|row| sample.target()[row].abs());
+        let widen = |(size, weight): (f64, f64), row: usize| {
+            (size.max(sample.target()[row].abs()), weight.max(sample.loss_weight(row)))
+        };
+        let (size, largest_weight) = sample.present_rows().fold((0.0, 0.0), widen);
         let is_scaled = sample.classes().is_none() && size.is_normal();
         let shrink = if is_scaled { unit_scale([size]) } else { 1.0 };
-        Self { sample, shrink, largest_weight: largest(&|row| sample.loss_weight(row)) }
+        Self { sample, shrink, largest_weight }
     }
 
     pub(crate) fn loss(&self) -> Loss {
@@ -50,25 +52,31 @@ impl<'a> Scorer<'a> {
         validate::length("each prediction", self.sample.classes().unwrap_or(1), outputs)
     }
 
+    #[inline]
     pub(crate) fn weight(&self, row: usize) -> f64 {
         self.sample.loss_weight(row) / self.largest_weight
     }
 
     /// The squared error, which for classes is the Brier loss.
+    #[inline]
     pub(crate) fn squared(&self, row: usize, prediction: &[f64]) -> f64 {
         let target = self.sample.target()[row];
-        let truth = |output: usize| match self.loss() {
-            Loss::Squared => target,
-            Loss::Misclassification => f64::from(output == target as usize),
-        };
-        prediction.iter().enumerate().map(|(output, &value)| self.gap(value, truth(output))).sum()
+        match (self.loss(), prediction) {
+            (Loss::Squared, &[value]) => self.gap(value, target),
+            _ => {
+                let gap = |(class, &value)| self.gap(value, f64::from(class == target as usize));
+                prediction.iter().enumerate().map(gap).sum()
+            }
+        }
     }
 
     /// The squared difference of two outputs.
+    #[inline]
     pub(crate) fn gap(&self, one: f64, other: f64) -> f64 {
         ((one - other) * self.shrink).powi(2)
     }
 
+    #[inline]
     pub(crate) fn error(&self, row: usize, prediction: &[f64]) -> f64 {
         match self.loss() {
             Loss::Squared => self.squared(row, prediction),
@@ -98,7 +106,9 @@ pub(crate) fn rounding_noise(sample: Sample<'_>) -> f64 {
     if sample.classes().is_some() {
         return ROUNDING;
     }
-    let target = sample.present_rows().map(|row| sample.target()[row]).collect();
+    // Only the order of magnitude matters. An odd step does not fall in with data that alternates.
+    let spaced = sample.present_rows().step_by((sample.rows() / 10_000) | 1);
+    let target = spaced.map(|row| sample.target()[row]).collect();
     let (centre, deviation) = median_and_deviation(target).unwrap_or_default();
     // A fit works on the centred target, where poor conditioning costs some more digits.
     ROUNDING * centre.abs() + 1e3 * ROUNDING * deviation

@@ -1,4 +1,7 @@
+use std::iter::repeat_n;
+
 use estimator::{Error, Features, Model, Sample, validate};
+use numeric::vector::vectorized;
 use resample::Resamples;
 
 use crate::BaggedModel;
@@ -32,22 +35,20 @@ impl<M: Model> BaggedModel<M> {
             let outputs = block.outputs();
             let mut means = vec![0.0; block.rows.len() * outputs];
             let mut members = vec![0; block.rows.len()];
-            let mut absent = vec![0.0; block.rows.len()];
-            for (counts, predictions) in resamples.iter().zip(block.members) {
-                counts.copy_to(block.rows.start, &mut absent);
-                absent.iter_mut().for_each(|count| *count = f64::from(*count == 0.0));
-                members
-                    .iter_mut()
-                    .zip(&absent)
-                    .for_each(|(sum, &one)| *sum += usize::from(one > 0.0));
-                for output in 0..outputs {
-                    let sums = means[output..].iter_mut().step_by(outputs);
-                    let values = predictions.values()[output..].iter().step_by(outputs);
-                    sums.zip(values)
-                        .zip(&absent)
-                        .for_each(|((sum, value), one)| *sum += one * value);
-                }
-            }
+            let mut counts = vec![0.0; block.rows.len()];
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (member, predictions) in resamples.iter().zip(block.members) {
+                        member.copy_to(block.rows.start, &mut counts);
+                        members
+                            .iter_mut()
+                            .zip(&counts)
+                            .for_each(|(sum, &w)| *sum += usize::from(w == 0.0));
+                        add_where_absent(&mut means, predictions.values(), &counts);
+                    }
+                },
+            );
             for (sums, &members) in means.chunks_exact_mut(outputs).zip(&members) {
                 sums.iter_mut().for_each(|sum| *sum /= members.max(1) as f64);
             }
@@ -55,9 +56,23 @@ impl<M: Model> BaggedModel<M> {
         })?;
         Ok(OutOfBag {
             outputs: blocks.first().map_or(1, |block| block.outputs),
-            means: blocks.iter().flat_map(|block| &block.means).copied().collect(),
-            members: blocks.into_iter().flat_map(|block| block.members).collect(),
+            means: blocks.iter().map(|block| &block.means[..]).collect::<Vec<_>>().concat(),
+            members: blocks.iter().map(|block| &block.members[..]).collect::<Vec<_>>().concat(),
         })
+    }
+}
+
+/// `sums` and `values` have the same number of outputs for each of `counts`.
+#[inline(always)]
+fn add_where_absent(sums: &mut [f64], values: &[f64], counts: &[f64]) {
+    let add =
+        |sum: &mut f64, value: f64, count: f64| *sum += if count == 0.0 { value } else { 0.0 };
+    let cells = sums.iter_mut().zip(values);
+    if values.len() == counts.len() {
+        cells.zip(counts).for_each(|((sum, &value), &count)| add(sum, value, count));
+    } else {
+        let counts = counts.iter().flat_map(|count| repeat_n(count, values.len() / counts.len()));
+        cells.zip(counts).for_each(|((sum, &value), &count)| add(sum, value, count));
     }
 }
 

@@ -38,7 +38,9 @@ impl Folds {
         let leaders = groups.map(group_leaders);
         let deal = |repeat: usize| {
             units.shuffle(&mut resampling.seed(Stream::Folds).child(repeat as u64).rng());
-            units.sort_by_key(|&row| (class(row), strata.map(|strata| strata[row])));
+            if strata.is_some() || data.target().levels().is_some() {
+                units.sort_by_key(|&row| (class(row), strata.map(|strata| strata[row])));
+            }
             let mut fold_of = vec![0; rows];
             for (place, &row) in units.iter().enumerate() {
                 fold_of[row] = (place % folds) as u32;
@@ -58,7 +60,11 @@ impl Folds {
     /// The training rows and the held-out rows.
     pub(super) fn split(&self, split: usize) -> (Vec<usize>, Vec<usize>) {
         let (fold_of, fold) = (&self.repeats[split / self.folds], (split % self.folds) as u32);
-        (0..fold_of.len()).partition(|&row| fold_of[row] != fold)
+        let mut sides = [fold_of.len(), fold_of.len() / self.folds + 1].map(Vec::with_capacity);
+        for (row, &own) in fold_of.iter().enumerate() {
+            sides[usize::from(own == fold)].push(row);
+        }
+        sides.into()
     }
 }
 

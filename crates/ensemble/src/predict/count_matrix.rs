@@ -2,11 +2,14 @@
 //!
 //! Z d is each unit's influence on a prediction whose members deviate by d. Z is never held whole.
 
-use estimator::parallel;
+use std::ops::Range;
+
+use estimator::parallel::{self, runs};
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{BlockStructure, matmul as triangular_matmul};
 use faer::{Accum, Mat, MatRef, Par};
-use resample::Resamples;
+use numeric::vector::{self, prefetch_start, vectorized};
+use resample::{Counts, Resamples};
 
 use crate::resampling::unit_rows;
 
@@ -19,10 +22,13 @@ const SMALL_GRAM: usize = 2000;
 
 pub(super) struct CountMatrix<'a> {
     resamples: &'a Resamples,
-    units: Vec<Unit>,
+    /// A row of each unit, its mean count, and the factor that makes an influence of its count.
+    rows: Vec<usize>,
+    means: Vec<f64>,
+    scales: Vec<f64>,
     /// The lower triangle of ZᵀZ, where it is cheaper than a product with Z for each new row.
     gram: Option<Mat<f64>>,
-    /// The diagonal of ZᵀZ.
+    /// The diagonal of ZᵀZ, once [`prepare_for`](Self::prepare_for) has run.
     pub(super) diagonal: Vec<f64>,
     /// The largest eigenvalue of the covariance of a column of Z.
     pub(super) largest_eigenvalue: f64,
@@ -30,12 +36,6 @@ pub(super) struct CountMatrix<'a> {
     /// The sum of the squares of those eigenvalues, over the square of the largest: about the
     /// number of units.
     pub(super) dimensions: f64,
-}
-
-struct Unit {
-    row: usize,
-    mean: f64,
-    scale: f64,
 }
 
 #[derive(Clone, Default)]
@@ -67,55 +67,66 @@ impl<'a> CountMatrix<'a> {
     pub(super) fn new(resamples: &'a Resamples, groups: Option<&[u32]>) -> Self {
         let bags = resamples.bags() as f64;
         let rows = unit_rows(resamples.rows(), groups);
-        let mut matrix = Self {
-            resamples,
-            units: rows.into_iter().map(|row| Unit { row, mean: 0.0, scale: 1.0 }).collect(),
-            gram: None,
-            diagonal: Vec::new(),
-            largest_eigenvalue: 0.0,
-            smallest_eigenvalue: 0.0,
-            dimensions: 0.0,
+        let moments_of = |rows: &[usize]| {
+            let [mut counts, mut first, mut sums, mut squares] = [[0.0; SLAB]; 4];
+            vectorized(
+                #[inline(always)]
+                || {
+                    // Sums about the first count do not cancel.
+                    resamples.iter().take(1).for_each(|member| gather(member, rows, &mut first));
+                    for member in resamples.iter() {
+                        gather(member, rows, &mut counts);
+                        for unit in 0..SLAB {
+                            sums[unit] += counts[unit] - first[unit];
+                            squares[unit] += (counts[unit] - first[unit]).powi(2);
+                        }
+                    }
+                },
+            );
+            let moments = |unit: usize| {
+                let offset = sums[unit] / bags;
+                (first[unit] + offset, (squares[unit] - sums[unit] * offset) / (bags - 1.0))
+            };
+            (0..rows.len()).map(moments).collect::<Vec<_>>()
         };
-
-        let moments = matrix.map_slabs(1, |slab| {
-            let (mut sums, mut squares) = (vec![0.0; slab.nrows()], vec![0.0; slab.nrows()]);
-            let columns = || (0..slab.ncols()).map(|bag| slab.col_as_slice(bag));
-            columns().for_each(|counts| sums.iter_mut().zip(counts).for_each(|(sum, w)| *sum += w));
-            let means: Vec<f64> = sums.iter().map(|sum| sum / bags).collect();
-            for counts in columns() {
-                for ((square, count), mean) in squares.iter_mut().zip(counts).zip(&means) {
-                    *square += (count - mean).powi(2);
-                }
-            }
-            means.into_iter().zip(squares).collect::<Vec<_>>()
-        });
+        let moments =
+            parallel::map(rows.chunks(SLAB).collect(), SLAB * resamples.bags() / 2, moments_of);
         let stratum_of = |row: usize| resamples.strata().map_or(0, |strata| strata[row] as usize);
-        let mut strata: Vec<Stratum> = Vec::new();
-        for (unit, (mean, squares)) in matrix.units.iter_mut().zip(moments.into_iter().flatten()) {
-            unit.mean = mean;
-            strata.resize(strata.len().max(stratum_of(unit.row) + 1), Stratum::default());
-            let stratum = &mut strata[stratum_of(unit.row)];
+        let (mut strata, mut means) = (Vec::<Stratum>::new(), Vec::with_capacity(rows.len()));
+        for (&row, (mean, variance)) in rows.iter().zip(moments.into_iter().flatten()) {
+            means.push(mean);
+            strata.resize(strata.len().max(stratum_of(row) + 1), Stratum::default());
+            let stratum = &mut strata[stratum_of(row)];
             stratum.units += 1.0;
             stratum.total_mean += mean;
-            stratum.total_variance += squares / (bags - 1.0);
+            stratum.total_variance += variance;
         }
 
         let scales: Vec<_> = strata.iter().map(Stratum::scale_and_eigenvalue).collect();
-        matrix.units.iter_mut().for_each(|unit| unit.scale = scales[stratum_of(unit.row)].0);
         let largest = scales.iter().fold(0.0, |largest, scale| scale.1.max(largest));
         let dimensions = strata.iter().zip(&scales).map(|(stratum, (_, eigenvalue))| {
             (stratum.units - 1.0) * (eigenvalue / largest).powi(2)
         });
-        matrix.dimensions = dimensions.sum();
-        matrix.largest_eigenvalue = largest;
         let varying = scales.iter().map(|scale| scale.1).filter(|&eigenvalue| eigenvalue > 0.0);
-        matrix.smallest_eigenvalue = varying.fold(largest, f64::min);
-        matrix.diagonal = matrix.sum_over_slabs(resamples.bags(), 1, column_squares);
-        matrix
+        Self {
+            resamples,
+            scales: rows.iter().map(|&row| scales[stratum_of(row)].0).collect(),
+            rows,
+            means,
+            gram: None,
+            diagonal: Vec::new(),
+            largest_eigenvalue: largest,
+            smallest_eigenvalue: varying.fold(largest, f64::min),
+            dimensions: dimensions.sum(),
+        }
     }
 
     pub(super) fn units(&self) -> usize {
-        self.units.len()
+        self.rows.len()
+    }
+
+    pub(super) fn bags(&self) -> usize {
+        self.resamples.bags()
     }
 
     /// Whether the strata, if any, are resampled so alike that one eigenvalue serves for all.
@@ -123,19 +134,20 @@ impl<'a> CountMatrix<'a> {
         self.smallest_eigenvalue >= 0.9 * self.largest_eigenvalue
     }
 
-    /// Forms the Gram matrix if that is the cheaper way to answer for `new_rows` rows, and it takes
+    /// Forms the diagonal, and the whole Gram matrix if that is the cheaper way to answer for `new_rows` rows, and it takes
     /// little memory or no more than the counts do.
     pub(super) fn prepare_for(&mut self, new_rows: usize) {
-        let (units, bags) = (self.units.len(), self.resamples.bags());
+        let (units, bags) = (self.units(), self.bags());
+        self.diagonal = self.sum_over_slabs(bags, 1, column_squares);
         let [n, b, m] = [units, bags, new_rows].map(|size| size as f64);
         let fits = bags <= SMALL_GRAM.max(units / (8 * GRAM_PARTS));
         if !fits || n * b + b * m >= 2.0 * n * m {
             return;
         }
-        let parts: Vec<&[Unit]> = self.units.chunks(units.div_ceil(GRAM_PARTS)).collect();
+        let parts = runs(0..units, units.div_ceil(GRAM_PARTS)).collect();
         let grams = parallel::map(parts, units * bags / 50 * bags, |part| {
             let mut gram = Mat::zeros(bags, bags);
-            for units in part.chunks(SLAB) {
+            for units in runs(part, SLAB) {
                 let slab = self.slab(units);
                 let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
                 let across = slab.transpose();
@@ -189,38 +201,50 @@ impl<'a> CountMatrix<'a> {
         (0..new_rows).map(norm).collect()
     }
 
-    fn slab(&self, units: &[Unit]) -> Mat<f64> {
-        let mut slab = Mat::zeros(units.len(), self.resamples.bags());
-        let are_adjacent = units[units.len() - 1].row - units[0].row < units.len();
-        for (bag, counts) in self.resamples.iter().enumerate() {
-            let column = slab.col_as_slice_mut(bag);
-            if are_adjacent {
-                counts.copy_to(units[0].row, column);
-            } else {
-                column.iter_mut().zip(units).for_each(|(z, unit)| *z = counts.get(unit.row));
-            }
-            column.iter_mut().zip(units).for_each(|(z, unit)| *z = (*z - unit.mean) * unit.scale);
-        }
+    fn slab(&self, units: Range<usize>) -> Mat<f64> {
+        let mut slab = Mat::zeros(units.len(), self.bags());
+        let (means, scales) = (&self.means[units.clone()], &self.scales[units.clone()]);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (bag, member) in self.resamples.iter().enumerate() {
+                    let column = slab.col_as_slice_mut(bag);
+                    gather(member, &self.rows[units.clone()], column);
+                    for (z, (mean, scale)) in column.iter_mut().zip(means.iter().zip(scales)) {
+                        *z = (*z - mean) * scale;
+                    }
+                }
+            },
+        );
         slab
     }
 
     /// `cell_cost` is the time that `task` takes for one cell of a slab, in nanoseconds.
-    fn map_slabs<T: Send>(&self, cell_cost: usize, task: impl Fn(&Mat<f64>) -> T + Sync) -> Vec<T> {
-        let cost = SLAB * self.resamples.bags() * cell_cost;
-        parallel::map(self.units.chunks(SLAB).collect(), cost, |units| task(&self.slab(units)))
-    }
-
     fn sum_over_slabs(
         &self,
         length: usize,
         cell_cost: usize,
         task: impl Fn(&Mat<f64>) -> Vec<f64> + Sync,
     ) -> Vec<f64> {
-        let mut sums = vec![0.0; length];
-        for part in self.map_slabs(cell_cost, task) {
-            sums.iter_mut().zip(part).for_each(|(sum, more)| *sum += more);
+        let (mut sums, cost) = (vec![0.0; length], SLAB * self.bags() * cell_cost);
+        for part in parallel::map(runs(0..self.units(), SLAB).collect(), cost, |units| {
+            task(&self.slab(units))
+        }) {
+            vector::add(&mut sums, 1.0, &part);
         }
         sums
+    }
+}
+
+/// Writes the counts of `rows`, which rise, at the start of `out`.
+#[inline(always)]
+fn gather(member: Counts<'_>, rows: &[usize], out: &mut [f64]) {
+    match *rows {
+        [first, .., last] if last - first < rows.len() => {
+            member.copy_to(first, &mut out[..rows.len()]);
+            prefetch_start(member.as_bytes().map_or(&[][..], |bytes| &bytes[last..]), rows.len());
+        }
+        _ => out.iter_mut().zip(rows).for_each(|(count, &row)| *count = member.get(row)),
     }
 }
 

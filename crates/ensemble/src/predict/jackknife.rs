@@ -105,7 +105,7 @@ impl<'a> Jackknife<'a> {
 /// The variance is at most that of a linear statistic. If even that would be lost in the noise, no
 /// product with the counts is worth forming.
 fn can_estimate_directly(counts: &CountMatrix<'_>) -> bool {
-    REPORTED_AT * noise(1.0, counts.dimensions, counts.diagonal.len() as f64) <= 1.0
+    REPORTED_AT * noise(1.0, counts.dimensions, counts.bags() as f64) <= 1.0
 }
 
 /// The sum of squared influences of each new row, for deviations of length 1.
@@ -117,7 +117,7 @@ fn variances(
     deviations: &Deviations,
     nonlinear: &[Option<f64>],
 ) -> Vec<Result<f64, NoStandardError>> {
-    let bags = counts.diagonal.len() as f64;
+    let bags = counts.bags() as f64;
     let ceiling = counts.largest_eigenvalue / (bags - 1.0);
     // Unequal strata have unequal eigenvalues, and the ceiling is then only a bound.
     let is_indirect =
@@ -149,7 +149,7 @@ fn without_bias(counts: &CountMatrix<'_>, direction: &[f64], norm: f64) -> f64 {
 }
 
 fn too_few_bags(counts: &CountMatrix<'_>, share: f64) -> NoStandardError {
-    let bags = counts.diagonal.len() as f64;
+    let bags = counts.bags() as f64;
     // Solves `guess = ADVISED_AT * noise(guess)` for the number of bags.
     let guess = share.max(noise(0.0, counts.dimensions, bags));
     let (linear, constant) = noise_terms(guess, counts.dimensions);

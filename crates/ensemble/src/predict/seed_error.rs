@@ -1,15 +1,17 @@
 //! The Monte Carlo error of a bagged prediction: its standard deviation over seeds.
 
-use estimator::{Error, Learner, Model, Sample, validate};
+use estimator::{Error, Learner, Model, Sample, parallel, validate};
 use resample::{Plan, Resamples, Scheme};
 
 use super::Deviations;
 use crate::bagged_model::{Block, checked_predictions, mean_of};
 use crate::resampling::{Stream, leaves_out_a_partition, unit_rows};
-use crate::{Bag, BaggedModel, Resampling};
+use crate::{BaggedModel, Resampling};
 
 /// Twenty small bags give the error to about a sixth.
-const SMALL_BAGS: u64 = 20;
+const SMALL_BAGS: usize = 20;
+/// Small bags are fitted together so that they share work, up to this many members.
+const MOST_FITTED: usize = 50;
 const SMALL_SIZES: std::ops::RangeInclusive<usize> = 5..=20;
 
 /// A nonlinear share up to this is known well enough to give the linear one.
@@ -49,12 +51,22 @@ impl<M: Model> SeedError<M> {
         };
         let imbalance = Imbalance::new(resamples);
         let bags = imbalance.small_size();
-        let fit = |index: u64| {
-            let seeds = resampling.seed(Stream::SmallBags).child(index);
-            let resamples = Plan { bags, seed: seeds.child(0), ..plan }.draw(sample.rows())?;
-            Bag::new(&learner, &resamples).fit(sample, seeds.child(1))
+        let seeds = resampling.seed(Stream::SmallBags);
+        let draw = |index: usize| {
+            Plan { bags, seed: seeds.child(index as u64).child(0), ..plan }.draw(sample.rows())
         };
-        Ok(Self::Balanced((0..SMALL_BAGS).map(fit).collect::<Result<_, _>>()?, imbalance))
+        let mut small_bags = Vec::new();
+        for together in parallel::even_runs(0..SMALL_BAGS, MOST_FITTED / bags) {
+            let seed = seeds.child(together.start as u64).child(1);
+            let resamples = Resamples::stack(&together.map(draw).collect::<Result<Vec<_>, _>>()?)?;
+            let members = learner.fit_members(sample, &resamples, seed)?;
+            validate::length("the list of members", resamples.bags(), members.len())?;
+            let mut members = members.into_iter();
+            while members.len() > 0 {
+                small_bags.push(BaggedModel::new(members.by_ref().take(bags).collect()));
+            }
+        }
+        Ok(Self::Balanced(small_bags, imbalance))
     }
 
     pub(super) fn of(&self, block: &Block<'_>, deviations: &Deviations) -> Result<Findings, Error> {
@@ -83,10 +95,10 @@ impl<M: Model> SeedError<M> {
         let small = small_bags[0].members().len() as f64;
         let error = |row: usize| {
             let (cell, free) = (deviations.cells[row], independent(&deviations.lengths[row]));
-            let gaps = means.iter().map(|mean| mean.values()[cell] - centres[cell]);
-            let spread = gaps.fold(0.0, f64::hypot) / ((SMALL_BAGS - 1) as f64).sqrt();
-            let is_rounding = free == 0.0 || spread <= deviations.noise[row];
-            let seen = if is_rounding { 0.0 } else { (spread / free).powi(2) * small / bags };
+            let gaps = means.iter().map(|mean| (mean.values()[cell] - centres[cell]) / free);
+            let relative = gaps.map(|gap| gap * gap).sum::<f64>() / (SMALL_BAGS - 1) as f64;
+            let is_rounding = free == 0.0 || free * relative.sqrt() <= deviations.noise[row];
+            let seen = if is_rounding { 0.0 } else { relative * small / bags };
             // Both terms are estimates, so their difference is not trusted all the way to zero.
             let nonlinear = (seen - imbalance.share(small)).max(seen / 4.0) / quadratic(small);
             let share = nonlinear * quadratic(bags) + imbalance.share(bags);
