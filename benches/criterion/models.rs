@@ -18,6 +18,7 @@ fn jobs() -> Vec<Job> {
         (Influence, Ols, plain(60, 30), 50),
         (Influence, Ols, plain(1000, 10), 1000),
         (Influence, Ols, plain(20_000, 50), 100),
+        (Influence, Ols, plain(100_000, 3), 50),
         (Influence, Ols, plain(2000, 200), 20),
         (Influence, Ols, Recipe { levels: 20, singular: true, ..plain(2000, 10) }, 50),
         (Influence, Ridge, plain(50, 200), 100),
@@ -41,7 +42,12 @@ fn jobs() -> Vec<Job> {
         (Assess, Ols, plain(2000, 10), 100),
     ]
     .map(|(task, model, recipe, bags)| Job::new(task, model, recipe, bags))
-    .into()
+    .into_iter()
+    .chain([5, 50].map(|columns| Job {
+        errors: true,
+        ..Job::new(Influence, Ols, plain(20_000, columns), 100)
+    }))
+    .collect()
 }
 
 fn models(criterion: &mut Criterion) {

@@ -48,6 +48,7 @@ def main(name: str, folder: Path) -> None:
         own: list[float] = times.get((method, pooled), [])
         with threadpool_limits(1 if pooled else None, "blas"):
             while True:
+                (folder / "peer-output").unlink(missing_ok=True)
                 start = time.perf_counter()
                 answer = method(problem, pool.map if pooled else map)
                 own.append(time.perf_counter() - start)

@@ -63,6 +63,8 @@ pub struct Job {
     /// How they are drawn.
     #[serde(serialize_with = "by_name")]
     pub scheme: Scheme,
+    /// Whether a linear model's leverages come with Monte Carlo errors and out-of-bag predictions.
+    pub errors: bool,
     /// The penalty of ridge and of the spline.
     pub lambda: f64,
     /// The standard deviation of a kernel.
@@ -90,6 +92,7 @@ impl Job {
             recipe,
             bags,
             scheme: Scheme::default(),
+            errors: false,
             lambda: recipe.rows as f64 / 100.0,
             bandwidth: 0.3,
             size: 5,
@@ -166,6 +169,7 @@ impl Job {
             (weights, "-weights"),
             (groups, "-groups"),
             (classes, "-classes"),
+            (self.errors, "-errors"),
         ];
         name.extend(traits.into_iter().filter_map(|(present, suffix)| present.then_some(suffix)));
         name

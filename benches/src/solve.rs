@@ -37,6 +37,8 @@ pub enum Output {
     Counts(Resamples),
     /// The data read.
     Data(Dataset),
+    /// The leverages of a plain fit, and its deletion diagnostics.
+    Diagnostics(Vec<f64>, Deletion),
     /// The values computed.
     Values(Answer),
 }
@@ -63,6 +65,10 @@ impl Output {
                     ("target", data.target().values().to_vec()),
                 ])
             }
+            Self::Diagnostics(leverage, deletion) => answer([
+                ("leverage", leverage),
+                ("cooks_distance", or_nan(deletion.cooks_distance)),
+            ]),
             Self::Values(values) => values,
         }
     }
@@ -93,6 +99,10 @@ impl Job {
             Input::File(path) => Output::Data(
                 Table::read(path, &ReadOptions::default())?.select(&Roles::new("y"))?.dataset,
             ),
+            Input::Data(sets) if self.task == Task::Diagnostics => {
+                let fit = Linear::least_squares(&sets[0])?.solve(sets[0].sample())?;
+                Output::Diagnostics(fit.leverage().to_vec(), Deletion::new(&fit)?)
+            }
             Input::Data(sets) => Output::Values(self.answer(&sets[0], &sets[1])?),
         })
     }
@@ -103,11 +113,6 @@ impl Job {
             Ok(model.predict(new.features())?.into_values())
         };
         Ok(match self.task {
-            Task::Diagnostics => {
-                let fit = Linear::least_squares(data)?.solve(data.sample())?;
-                let distances = or_nan(Deletion::new(&fit)?.cooks_distance);
-                answer([("leverage", fit.leverage().to_vec()), ("cooks_distance", distances)])
-            }
             Task::Influence => self.influence(data)?,
             Task::Path => answer([(
                 "path",
@@ -126,13 +131,19 @@ impl Job {
                 )?;
                 answer([("errors", vec![found.plain_error, found.bagged_error])])
             }
-            Task::Counts | Task::Read => bail!("this task takes no data"),
+            Task::Counts | Task::Read | Task::Diagnostics => bail!("this task has no named values"),
         })
     }
 
     fn influence(&self, data: &Dataset) -> Result<Answer> {
         let (sample, resamples) = (data.sample(), self.draw()?);
+        let of_smoother =
+            |fitted, leverage| answer([("bagged_fitted", fitted), ("bagged_leverage", leverage)]);
         let smooth = match self.model {
+            Model::Ols | Model::Ridge if !self.errors => {
+                let smooth = self.linear(data)?.smooth_bag(sample, &resamples)?;
+                return Ok(of_smoother(smooth.fitted, smooth.leverage));
+            }
             Model::Ols | Model::Ridge => self.linear(data)?.bagged(sample, &resamples)?,
             Model::Spline => Spline::new(data, Some(self.lambda))?.bagged(sample, &resamples)?,
             Model::Kernel | Model::LocalLinear => self.kernel(data)?.bagged(sample, &resamples)?,
@@ -146,7 +157,7 @@ impl Job {
                 )]));
             }
         };
-        Ok(answer([("bagged_fitted", smooth.fitted), ("bagged_leverage", smooth.leverage)]))
+        Ok(of_smoother(smooth.fitted, smooth.leverage))
     }
 
     fn learner(&self, data: &Dataset) -> Result<Box<AnyLearner<'static>>> {

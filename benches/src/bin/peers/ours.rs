@@ -24,7 +24,9 @@ pub(crate) fn run(case: &Case, effort: Effort, folder: &Path) -> Result<Timing> 
             (seconds, own_peak_bytes(), output.into_answer())
         }
         Some(format) => {
-            let (seconds, peak) = effort.best(|| Ok(()), |()| command(job, format, folder))?;
+            // Discarding the last run's output is no part of this one.
+            let discard = || Ok(fs::remove_file(folder.join("output")).is_ok());
+            let (seconds, peak) = effort.best(discard, |_| command(job, format, folder))?;
             if format != "json" {
                 command(job, "json", folder)?;
             }

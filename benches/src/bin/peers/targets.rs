@@ -18,6 +18,7 @@ pub(crate) fn cases() -> Vec<Case> {
         |task, model, rows, columns, bags| Job::new(task, model, Recipe::new(rows, columns), bags);
     let linear = |rows, columns, bags| job(Influence, Ols, rows, columns, bags);
     let (numpy, scaling) = (NUMPY_LINEAR.target(3.0), ONE_THREAD.target(1.7));
+    let with_errors = |job| Job { errors: true, ..job };
     let bootstrap = Job::counts(Scheme::Bootstrap, 100_000, 1000);
     let balanced = Job::counts(Scheme::Balanced, 100_000, 100);
     vec![
@@ -34,6 +35,10 @@ pub(crate) fn cases() -> Vec<Case> {
             linear(5000, 200, 50),
             [SKLEARN_LINEAR.target(4.0), SKLEARN_CHOLESKY, NUMPY_LINEAR],
         ),
+        // For scale: NumPy gives neither Monte Carlo errors nor out-of-bag predictions.
+        Case::new(with_errors(linear(1000, 10, 1000)), [NUMPY_LINEAR]),
+        Case::new(with_errors(linear(100_000, 50, 100)), [NUMPY_LINEAR, PRODUCT_RATE]),
+        Case::new(with_errors(linear(1_000_000, 20, 100)), [NUMPY_LINEAR, PRODUCT_RATE]),
         Case::new(job(Diagnostics, Ols, 1_000_000, 20, 0), [LM.target(5.0), NUMPY_PLAIN]),
         Case::new(bootstrap, [NUMPY_COUNTS.target(8.0), NUMPY_COUNTS_SERIAL, scaling]),
         Case::new(balanced, [BOOT.target(30.0), NUMPY_COUNTS]),
@@ -47,6 +52,8 @@ pub(crate) fn cases() -> Vec<Case> {
         Case::new(job(Influence, Tree, 2000, 10, 50), [SKLEARN_REFITS.part(12).target(50.0)]),
         Case::new(linear(100_000, 50, 100), [NUMPY_LINEAR.target(2.0), NUMPY_LINEAR_BLAS])
             .command("table"),
+        Case::new(linear(100_000, 50, 100), [NUMPY_LINEAR.target(2.0)]).command("csv"),
+        Case::new(linear(100_000, 50, 100), [NUMPY_LINEAR.target(2.0)]).command("json"),
         Case::new(job(Read, Ols, 100_000, 50, 0), [PANDAS.target(2.0), PYARROW]),
         // Small inputs pay nothing for threads, give or take the noise of a timing.
         Case::new(linear(60, 10, 50), [ONE_THREAD.target(0.9)]),
