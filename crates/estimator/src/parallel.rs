@@ -98,6 +98,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn runs_cover_their_items() {
+        assert!(runs(2..9, 3).eq([2..5, 5..8, 8..9]) && even_runs(2..9, 6).eq([2..6, 6..9]));
+        assert!(runs(1..3, 0).eq([1..2, 2..3]) && even_runs(4..4, 0).next().is_none());
+        assert!(tabulate(100_000, |index| index).into_iter().eq(0..100_000));
+    }
+
+    #[test]
     fn results_and_errors_come_in_order() {
         for cost in [0, 1_000, usize::MAX] {
             let mut seen = Vec::new();

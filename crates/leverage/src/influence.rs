@@ -228,3 +228,20 @@ impl LeverageSummary {
         Some(Self { df, spread: if spread > 1e-9 * largest.abs() { spread } else { 0.0 }, largest })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_entries_are_those_of_a_full_sort() {
+        let order = |a: &usize, b: &usize| (a * 37 % 101, a).cmp(&(b * 37 % 101, b));
+        let mut sorted: Vec<usize> = (0..500).collect();
+        sorted.sort_by(order);
+        for count in [0, 1, 7, 250, 500, usize::MAX] {
+            let mut found = first(count, 0..500, order);
+            found.sort_by(order);
+            assert_eq!(found, sorted[..count.min(500)]);
+        }
+    }
+}

@@ -36,8 +36,9 @@ pub fn set_trapezoid_product(
     for first in (0..right.ncols()).step_by(PANEL) {
         let width = PANEL.min(right.ncols() - first);
         let panel = right.subcols(first, width);
-        let is_used = |&row: &usize| panel.row(row).iter().any(|&cell| cell != 0.0);
-        let depth = (0..panel.nrows()).rfind(is_used).map_or(0, |row| row + 1);
+        let depth = panel.col_iter().rev().fold(0, |depth, column| {
+            (depth..column.nrows()).rfind(|&row| column[row] != 0.0).map_or(depth, |row| row + 1)
+        });
         set_product(
             result.as_mut().subcols_mut(first, width),
             left.subcols(0, depth),

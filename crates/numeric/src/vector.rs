@@ -47,3 +47,21 @@ pub fn prefetch_start<T>(values: &[T], length: usize) {
     let line = (64 / size_of::<T>()).max(1);
     values[..length.min(values.len())].chunks(line).for_each(|line| prefetch(line.as_ptr()));
 }
+
+/// Appends `offset` plus the place of each set bit of `bits`.
+///
+/// It writes `N` at a time and takes back the surplus, which makes the loop's length predictable.
+#[inline(always)]
+pub fn push_set_bits<const N: usize>(positions: &mut Vec<u32>, offset: u32, mut bits: u64) {
+    let length = positions.len() + bits.count_ones() as usize;
+    loop {
+        positions.extend((0..N).map(|_| {
+            let position = offset + bits.trailing_zeros();
+            bits &= bits.wrapping_sub(1);
+            position
+        }));
+        if bits == 0 {
+            return positions.truncate(length);
+        }
+    }
+}

@@ -15,7 +15,6 @@
 //! ```
 
 mod absence;
-mod buffer;
 mod cell;
 mod counts;
 mod error;

@@ -2,6 +2,8 @@
 
 use std::collections::TryReserveError;
 
+use numeric::vector::vectorized;
+
 use crate::cell;
 use crate::decimal::{Forms, Witness};
 use crate::grid::Grid;
@@ -9,7 +11,6 @@ use crate::lanes::{LANES, Lanes, Shape};
 use crate::number::{self, Evidence, Mark};
 use crate::plain;
 use crate::texts::Texts;
-use numeric::vector::vectorized;
 
 #[derive(Debug, Clone)]
 pub(crate) enum Cells {

@@ -6,11 +6,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use numeric::vector::{push_set_bits, vectorized};
 use wide::u8x16;
 
 use crate::cell;
 use crate::limits::MAX_ROW_BYTES;
-use numeric::vector::vectorized;
 
 /// A row past the limit cannot hide in a grid, and its positions fit in a `u32`.
 const MAX_BYTES: usize = MAX_ROW_BYTES as usize;
@@ -80,7 +80,7 @@ impl<'a> Grid<'a> {
                 escapes |= opening & closed;
             }
             lines += feeds.count_ones() as usize;
-            push_positions(&mut starts, offset, ends);
+            push_set_bits::<8>(&mut starts, offset, ends);
         }
         (self.starts, self.has_escapes) = (starts, escapes != 0);
         (faults == 0).then_some(lines)
@@ -134,20 +134,6 @@ impl Following {
     fn shift(&mut self, bits: u64) -> u64 {
         bits << 1 | std::mem::replace(&mut self.0, bits >> 63)
     }
-}
-
-/// Writes eight at a time and takes back the surplus, which makes the loop's length predictable.
-#[inline(always)]
-fn push_positions(positions: &mut Vec<u32>, offset: u32, mut bits: u64) {
-    let length = positions.len() + bits.count_ones() as usize;
-    while bits != 0 {
-        positions.extend((0..8).map(|_| {
-            let position = offset + bits.trailing_zeros();
-            bits &= bits.wrapping_sub(1);
-            position
-        }));
-    }
-    positions.truncate(length);
 }
 
 #[cfg(test)]

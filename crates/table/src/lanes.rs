@@ -260,12 +260,12 @@ fn quotient<const N: usize>([low, middle, high]: [f64; WORDS], power: f64) -> (f
 
 #[cfg(test)]
 mod tests {
+    use numeric::vector::vectorized;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::number::{self, Evidence, Mark};
-    use numeric::vector::vectorized;
 
     /// The same cell is read alone and beside longer ones, after bytes that look like part of it.
     fn read(cell: &str, mark: Mark) -> Option<(f64, Shape)> {

@@ -150,3 +150,29 @@ fn a_report_leads_with_its_conclusion_and_needs_no_network() {
         assert!(!page.contains("src=") && !page.contains("href=\"http"));
     }
 }
+
+#[test]
+fn errors_taken_at_a_few_rows_are_those_of_the_full_answer() {
+    let (folder, call) = (Folder::new(), format!("influence {DUNCAN}"));
+    let full = folder.json(&call);
+    let minister = &full["rows"][5];
+    let alone = folder.json(&format!("{call} --rows 6"));
+    for key in ["bagged_leverage", "bagged_leverage_se", "bagged_fitted", "oob_prediction"] {
+        assert_near(&alone["rows"][0][key], minister[key].as_f64().unwrap());
+    }
+
+    let table = folder.text(&call);
+    let line = table.lines().find(|line| line.contains("minister") && line.contains("outlier"));
+    let error = minister["bagged_leverage_se"].as_f64().unwrap();
+    let numbers = line.unwrap().split_whitespace().filter_map(|cell| cell.parse::<f64>().ok());
+    assert_eq!(numbers.filter(|shown| (shown / error - 1.0).abs() < 0.05).count(), 1, "{table}");
+}
+
+#[test]
+fn rows_that_every_resample_holds_are_counted() {
+    let folder = Folder::new().with("d.csv", "x,y\n1,2\n2,5\n3,5\n4,9\n5,9\n");
+    let folder = folder.with("w.txt", "1 1 0 2 1\n2 0 1 1 1\n");
+    let output = folder.run("influence d.csv --target y --resamples w.txt");
+    let warnings = String::from_utf8_lossy(&output.stderr);
+    assert!(warnings.contains("no out-of-bag prediction for 3 rows"), "{warnings}");
+}

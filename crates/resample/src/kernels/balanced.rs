@@ -13,7 +13,6 @@ use super::independent::{with_replacement, without_replacement};
 use super::lanes::LaneGenerator;
 use super::level::{level_counts, level_presence};
 use super::uniform::indices;
-use crate::buffer::fault_in;
 use crate::cell::Cell;
 use crate::error::Error;
 use crate::matrix::Cells;
@@ -74,7 +73,8 @@ fn each_stratum<T: Cell>(
     cells: &mut [T],
     draw: impl Fn(Table<T>) -> bool,
 ) -> bool {
-    fault_in(cells);
+    // Each huge page is touched first, so that no two threads meet on a fresh one.
+    threads::map_chunks(cells, numeric::HUGE_PAGE / size_of::<T>(), |_, page| page[0] = 0.into());
     design.strata.iter().enumerate().all(|(index, stratum)| {
         let resamples = cells.chunks_mut(design.shape.rows);
         let resamples = resamples.map(|counts| &mut counts[stratum.units.clone()]);

@@ -2,6 +2,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
+use numeric::vector::sum_pairs;
 use pulp::{Simd, WithSimd};
 
 use super::design::Design;
@@ -45,21 +46,10 @@ impl WithSimd for Draw<'_> {
         }
         for stratum in &design.strata {
             let counts = &mut counts[stratum.units.clone()];
-            let mean = sum(counts) / stratum.size as f64;
+            let mean = sum_pairs(counts, counts, |count, _| count) / stratum.size as f64;
             counts.iter_mut().for_each(|count| *count /= mean);
         }
     }
-}
-
-/// In running sums that can share a vector, but do not depend on its width.
-#[inline(always)]
-fn sum(values: &[f64]) -> f64 {
-    let (lines, rest) = values.as_chunks::<LINE>();
-    let mut sums = [0.0; LINE];
-    for line in lines {
-        sums.iter_mut().zip(line).for_each(|(sum, value)| *sum += value);
-    }
-    sums.iter().sum::<f64>() + rest.iter().sum::<f64>()
 }
 
 /// −ln u, where the high bits of `word` choose u among the midpoints of 2⁵² equal parts of (0, 1).

@@ -9,6 +9,19 @@ fn two_resamples() -> Resamples {
 }
 
 #[test]
+fn stacking_keeps_every_resample_in_order() {
+    let bytes = Resamples::from_counts(2, vec![1.0, 0.0, 0.0, 3.0]).unwrap();
+    let fractions = Resamples::from_counts(2, vec![0.5, 2.0]).unwrap();
+    for parts in [[bytes.clone(), bytes.clone()], [fractions, bytes.clone()]] {
+        let stacked = Resamples::stack(&parts).unwrap();
+        let expected = parts.iter().flat_map(Resamples::iter).map(|counts| counts.to_vec());
+        assert!(stacked.iter().map(|counts| counts.to_vec()).eq(expected));
+    }
+    assert!(Resamples::stack(&[]).is_err());
+    assert!(Resamples::stack(&[bytes, Resamples::identity(3, 1).unwrap()]).is_err());
+}
+
+#[test]
 fn counts_are_bytes_only_where_nothing_is_lost() {
     for (count, bytes) in [(255.0, true), (256.0, false), (0.5, false), (1e300, false)] {
         let resamples = Resamples::from_counts(2, vec![1.0, count]).unwrap();

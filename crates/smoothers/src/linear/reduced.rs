@@ -75,8 +75,9 @@ fn triangle_of(
     fill: impl Fn(Range<usize>, &mut Mat<f64>) + Sync,
 ) -> Mat<f64> {
     let height = block_rows(width);
-    // Joining two triangles costs as much as `width` rows do.
-    let fewest_rows = (8 * width).max(1_200);
+    // Joining two triangles costs as much as a third of `width` rows do.
+    let fewest_rows = (3 * width / 2).max(1_200);
+    // A power of two gives most pools of threads equal shares.
     let chunks = (rows / fewest_rows).clamp(1, 8).max(rows / (16 * fewest_rows));
     let chunk_rows = rows.div_ceil(1 << chunks.ilog2()).next_multiple_of(height);
     let chunks: Vec<_> = runs(0..rows, chunk_rows).collect();
@@ -92,7 +93,7 @@ fn triangle_of(
     let cost = chunk_rows.min(rows) * (width + 8) * (width + 8) / 20;
     let Ok(()) =
         parallel::try_for_each(chunks.len(), cost, reduce_chunk, |next| match &mut joined {
-            Some(joined) => joined.absorb(&mut next.into_matrix()),
+            Some(joined) => joined.absorb_rows(next.into_matrix().as_ref()),
             None => joined = Some(next),
         });
     joined.unwrap_or_else(|| Triangle::new(width)).into_matrix()

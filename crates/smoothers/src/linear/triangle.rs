@@ -56,7 +56,9 @@ impl Triangle {
     pub(super) fn absorb(&mut self, block: &mut Mat<f64>) {
         let columns = block.ncols();
         block.resize_with(block.nrows().next_multiple_of(WHOLE_VECTORS), columns, |_, _| 0.0);
-        let mut first = 0;
+        // The rows of another triangle start with zeros, which need no reflection.
+        let is_zero = |&j: &usize| block.col_as_slice(j).iter().all(|&cell| cell == 0.0);
+        let mut first = (0..columns).take_while(is_zero).count();
         while first < columns {
             let end = if columns - first <= UNBLOCKED { columns } else { first + PANEL };
             let reflect = ReflectPanel { triangle: &mut self.0, block, panel: first..end };

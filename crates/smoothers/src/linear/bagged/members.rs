@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use estimator::parallel::{even_runs, runs};
+use estimator::parallel::runs;
 use estimator::{Error, parallel};
 use faer::{Mat, MatRef};
 use numeric::matrix::product;
@@ -15,9 +15,6 @@ use super::inversion::{self, GUARD};
 use super::whitened::Whitened;
 use crate::linear::model::LinearModel;
 use crate::linear::solution::Solution;
-
-/// Members are solved in groups whose inverses take about this many bytes.
-const GROUP_BYTES: usize = 12 << 20;
 
 /// Consecutive members. The matrices have a column for each, of zeros for a refit.
 pub(super) struct Members<'a> {
@@ -89,14 +86,6 @@ impl<'a> Solver<'a> {
             pairs(gram.nrows()).map(|(j, k)| gram[(k, j)]).collect()
         });
         Self { whitened, penalty: penalty.unwrap_or_default(), factors: Factors::new(whitened) }
-    }
-
-    /// All members, in groups that bound the memory.
-    pub(super) fn groups(&self) -> impl Iterator<Item = Range<usize>> + use<> {
-        let whitened = self.whitened;
-        let each = 8 * (packed_length(whitened.rank() + 1) + whitened.map.nrows());
-        let size = (GROUP_BYTES / each).clamp(8, 4096);
-        even_runs(0..whitened.resamples.bags(), size)
     }
 
     /// `solved` starts as the members' packed Gram matrices.

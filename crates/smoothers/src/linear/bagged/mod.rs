@@ -125,7 +125,7 @@ fn for_each_group(
     mut visit: impl FnMut(&Members<'_>, &mut Products<'_>),
 ) -> Result<(), Error> {
     let (solver, mut products) = (Solver::new(whitened), Products::new(whitened));
-    for bags in solver.groups() {
+    for bags in whitened.groups() {
         visit(&solver.solve(bags.clone(), products.grams(bags))?, &mut products);
     }
     Ok(())

@@ -11,6 +11,7 @@ use resample::Counts;
 
 /// The sort's table of this many patterns stays in cache.
 const MOST_PATTERNS: usize = 1 << 14;
+const FEWEST_SORTS: usize = 4;
 const HIGHEST_CAP: u8 = 7;
 /// The counts that are looked at to choose a coding.
 const SAMPLED_COUNTS: usize = 512;
@@ -19,9 +20,12 @@ const SAMPLED_COUNTS: usize = 512;
 const SORTING: f64 = 8.0;
 const LISTING: f64 = 4.0;
 const CALL: f64 = 30.0;
-// These two are in products of one row.
+// The rest are in products of one row.
 const WEIGHING: f64 = 1.15;
-const PER_PATTERN: f64 = 5.0;
+/// A pattern's triangles take longer as they outgrow one cache after another.
+fn per_pattern(product: f64) -> f64 {
+    (5.0 + product / 1_000.0).min(30.0)
+}
 
 /// How counts make patterns.
 #[derive(Clone, Copy, Debug)]
@@ -33,9 +37,14 @@ pub(super) struct Coding {
 }
 
 impl Coding {
-    /// The coding that sorts `rows` rows at least cost, and that cost in cycles for each row and
-    /// member. One row's product takes `product` cycles.
-    pub(super) fn cheapest(resamples: &Resamples, rows: usize, product: f64) -> (Self, f64) {
+    /// The coding that handles `rows` rows of `bags` members at least cost, and that cost in cycles
+    /// for each row and member. One row's product takes `product` cycles.
+    pub(super) fn cheapest(
+        resamples: &Resamples,
+        rows: usize,
+        bags: usize,
+        product: f64,
+    ) -> (Self, f64) {
         let first = resamples.iter().take(1);
         let step = resamples.rows().div_ceil(SAMPLED_COUNTS);
         let sampled: Vec<f64> = first.flat_map(|counts| counts.iter().step_by(step)).collect();
@@ -50,19 +59,26 @@ impl Coding {
         let are_bytes = resamples.iter().take(1).all(|counts| counts.as_bytes().is_some());
         for cap in (1..=HIGHEST_CAP).filter(|_| are_bytes) {
             let excess = share_above(cap) * listing;
-            let codings = (2..=resamples.bags()).map(|members| Self { cap, members });
+            let codings = (2..=bags).map(|members| Self { cap, members });
             for coding in codings.take_while(|coding| coding.patterns() <= MOST_PATTERNS) {
                 let held = 1.0 - (1.0 - present).powi(coding.members as i32);
-                let patterns = coding.patterns() as f64 / rows as f64;
-                let pass = SORTING + held * product + patterns * PER_PATTERN * (product + CALL);
-                let passes = resamples.bags().div_ceil(coding.members) as f64;
-                let cycles = pass * passes / resamples.bags() as f64 + excess;
+                let patterns = (coding.patterns() * coding.parts(bags)) as f64 / rows as f64;
+                let pass =
+                    SORTING + held * product + patterns * per_pattern(product) * (product + CALL);
+                let passes = bags.div_ceil(coding.members) as f64;
+                let cycles = pass * passes / bags as f64 + excess;
                 if cycles < cheapest.1 {
                     cheapest = (coding, cycles);
                 }
             }
         }
         cheapest
+    }
+
+    /// Into how many parts the rows are split, so that threads have work. That leaves fewer rows to a
+    /// pattern, so it is the last resort.
+    pub(super) fn parts(self, bags: usize) -> usize {
+        FEWEST_SORTS.div_ceil(bags.div_ceil(self.members))
     }
 
     fn radix(self) -> usize {

@@ -38,7 +38,8 @@ impl Pooled {
         let span = rows.div_ceil(rows.div_ceil(most_rows.clamp(SPAN_ROWS.start, SPAN_ROWS.end)));
         // A cycle for each line of the triangle, and a little more.
         let product = 5.0 + 1.1 * (1..=side).map(|length| length.div_ceil(8)).sum::<usize>() as f64;
-        let (coding, cycles) = Coding::cheapest(whitened.resamples, span, product);
+        let bags = whitened.groups().next().map_or(1, |bags| bags.len());
+        let (coding, cycles) = Coding::cheapest(whitened.resamples, span, bags, product);
         Self { coding, span, cycles, loaded: 0..0, matrix: RowMatrix::zeros(0, side) }
     }
 

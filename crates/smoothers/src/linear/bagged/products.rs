@@ -101,8 +101,8 @@ impl<'a> Products<'a> {
         let members = runs(bags.clone(), pooled.coding.members * sorts.div_ceil(TASKS));
         for span in even_runs(all_rows, pooled.span) {
             pooled.load(self.whitened, &span);
-            // Splitting the rows further leaves fewer to a pattern, so it is the last resort.
-            let parts = even_runs(span.clone(), span.len().div_ceil((TASKS / 4).div_ceil(sorts)));
+            let parts =
+                even_runs(span.clone(), span.len().div_ceil(pooled.coding.parts(bags.len())));
             let (tasks, pooled) = (Task::grid(parts, members.clone()), &*pooled);
             let compute = |task| compute(Some(pooled), task);
             let results = parallel::map(tasks.iter().collect(), cost(&tasks[0]), compute);

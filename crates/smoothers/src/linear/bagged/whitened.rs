@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use estimator::parallel::even_runs;
 use estimator::{Error, Resamples, Sample};
 use faer::{ColRef, Mat, MatMut};
 use numeric::Buffer;
@@ -15,6 +16,7 @@ use crate::linear::solution::Solution;
 /// Rows are whitened this many at a time: a multiple of the height of faer's kernel that does not
 /// alias in the cache.
 pub(super) const BLOCK_ROWS: usize = 240;
+const GROUP_BYTES: usize = 24 << 20;
 
 pub(super) struct Whitened<'a> {
     pub(super) fit: &'a LinearFit<'a>,
@@ -56,6 +58,12 @@ impl<'a> Whitened<'a> {
 
     pub(super) fn rank(&self) -> usize {
         self.map.ncols() - 1
+    }
+
+    /// All members, in groups that bound the memory. A refit holds a matrix as large as the map.
+    pub(super) fn groups(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let most = GROUP_BYTES / (8 * self.map.nrows() * self.map.ncols());
+        even_runs(0..self.resamples.bags(), most.clamp(8, 4096))
     }
 
     /// One member's share of the bag.
