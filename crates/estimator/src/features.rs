@@ -71,11 +71,8 @@ impl Features {
     /// If a row does not exist.
     pub fn select_rows(&self, rows: &[usize]) -> Result<Self, Error> {
         rows.iter().max().map_or(Ok(()), |&last| validate::row(last, self.rows))?;
-        let select = |index: usize| self.columns[index].select_rows(rows);
-        Ok(Self {
-            rows: rows.len(),
-            columns: crate::parallel::try_map(self.columns.len(), 2 * rows.len(), select)?,
-        })
+        let columns = self.columns.iter().map(|column| column.select_rows(rows));
+        Ok(Self { rows: rows.len(), columns: columns.collect::<Result<_, _>>()? })
     }
 
     /// The kinds of the columns, which a model keeps in order to check what it is asked to predict.
