@@ -1,4 +1,4 @@
-use crate::{Column, Error, Features, Sample, validate};
+use crate::{Column, Error, Features, Sample, parallel, validate};
 
 /// Features, a target and optional precision weights, checked once.
 ///
@@ -92,7 +92,11 @@ impl Dataset {
     /// # Errors
     /// If a row does not exist, or none with a positive weight is chosen.
     pub fn select_rows(&self, rows: &[usize]) -> Result<Self, Error> {
-        let chosen = Self::new(self.features.select_rows(rows)?, self.target.select_rows(rows)?)?;
+        let all = self.features.columns();
+        let select = |index: usize| all.get(index).unwrap_or(&self.target).select_rows(rows);
+        let mut columns = parallel::try_map(all.len() + 1, 2 * rows.len(), select)?;
+        let target = columns.remove(all.len());
+        let chosen = Self::new(Features::new(rows.len(), columns)?, target)?;
         let Some(weights) = self.weights() else { return Ok(chosen) };
         chosen.with_weights(rows.iter().map(|&row| weights[row]).collect::<Vec<_>>())
     }

@@ -115,7 +115,7 @@ impl<'a> Sample<'a> {
     }
 
     /// The same without a copy where possible, and `None` if there are neither counts nor weights.
-    pub fn unequal_loss_weights(&self) -> Option<Cow<'a, [f64]>> {
+    pub fn explicit_loss_weights(&self) -> Option<Cow<'a, [f64]>> {
         match (self.counts, self.weights) {
             (Some(_), Some(_)) => Some(self.loss_weights().into()),
             (counts, weights) => counts.or(weights).map(Cow::Borrowed),

@@ -13,6 +13,16 @@ use faer::{Accum, Col, Mat, MatMut, MatRef, Par};
 
 use crate::vector::vectorized;
 
+/// How many rows of a tall matrix to take at a time: a multiple of the height of faer's kernel that
+/// does not alias in the cache.
+pub const BLOCK_ROWS: usize = 240;
+
+/// The columns of `matrix`, each of which must be contiguous.
+pub fn columns_mut(matrix: MatMut<'_, f64>) -> impl Iterator<Item = &mut [f64]> {
+    let columns = matrix.col_iter_mut().map(|column| column.try_as_col_major_mut());
+    columns.map(|column| column.expect("a column is contiguous").as_slice_mut())
+}
+
 /// `left` times `right`.
 pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
     let mut result = Mat::zeros(left.nrows(), right.ncols());

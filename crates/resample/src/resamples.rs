@@ -4,6 +4,7 @@ use crate::counts::Counts;
 use crate::error::Error;
 use crate::matrix::{Cells, Shape};
 use crate::scheme::Scheme;
+use crate::threads;
 use crate::units::dense_codes;
 
 /// A count for every row in every resample.
@@ -135,6 +136,24 @@ impl Resamples {
     pub fn balance(&self, row: usize) -> Option<f64> {
         let variances = self.balance.as_ref().filter(|_| row < self.rows())?;
         Some(variances[self.strata().map_or(0, |strata| strata[row] as usize)])
+    }
+
+    /// How many of `rows` every resample holds. Those have no out-of-bag prediction.
+    pub fn held_by_all(&self, rows: &[usize]) -> usize {
+        let count = |_, rows: &mut &[usize]| {
+            let mut held = rows.to_vec();
+            for counts in self.iter() {
+                // Unlike `retain`, this has no branch on the counts to mispredict.
+                let mut left = 0;
+                for index in 0..held.len() {
+                    held[left] = held[index];
+                    left += usize::from(counts.get(held[index]) > 0.0);
+                }
+                held.truncate(left);
+            }
+            held.len()
+        };
+        threads::map(&mut Vec::from_iter(rows.chunks(4096)), rows.len(), count).into_iter().sum()
     }
 
     /// The counts of the given rows, in the given order: for data that lost rows after the draw.

@@ -1,7 +1,7 @@
 //! The library calls behind `influence` for a numeric target.
 
 use ensemble::{Bag, Resampling};
-use estimator::{Learner, Resamples, Seed, parallel};
+use estimator::{Learner, Resamples, Seed};
 use leverage::{Correction, Deletion, Influence, Verdict, Verdicts};
 use selection::{Selection, SelectionModel};
 use smoothers::{BaggedLinear, Linear, LinearFit, LinearOptions};
@@ -56,7 +56,7 @@ impl Regression {
     ) -> Result<Self> {
         let data = &study.design.dataset;
         let (resamples, seed) = (resampling.resamples(data.rows())?, resampling.fit_seed());
-        let never_out_of_bag = held_by_all(&resamples, &request.rows);
+        let never_out_of_bag = resamples.held_by_all(&request.rows);
         let mut found = Self { bags: resamples.bags(), never_out_of_bag, ..Self::default() };
         match &study.model.family {
             Family::Linear(linear) => {
@@ -247,21 +247,4 @@ impl Regression {
         entries.extend(chosen.into_iter().map(|index| others[index]));
         entries
     }
-}
-
-fn held_by_all(resamples: &Resamples, rows: &[usize]) -> usize {
-    let count_in_block = |rows: &[usize]| {
-        let mut held = rows.to_vec();
-        for counts in resamples.iter() {
-            // No branch on the counts: a third of them would be mispredicted.
-            let mut left = 0;
-            for index in 0..held.len() {
-                held[left] = held[index];
-                left += usize::from(counts.get(held[index]) > 0.0);
-            }
-            held.truncate(left);
-        }
-        held.len()
-    };
-    parallel::map(rows.chunks(4096).collect(), 20_000, count_in_block).into_iter().sum()
 }

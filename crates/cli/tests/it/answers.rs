@@ -171,7 +171,7 @@ fn errors_taken_at_a_few_rows_are_those_of_the_full_answer() {
 #[test]
 fn rows_that_every_resample_holds_are_counted() {
     let folder = Folder::new().with("d.csv", "x,y\n1,2\n2,5\n3,5\n4,9\n5,9\n");
-    let folder = folder.with("w.txt", "1 1 0 2 1\n2 0 1 1 1\n");
+    let folder = folder.with("w.txt", "1,1,0,2,1\n2,0,1,1,1\n");
     let output = folder.run("influence d.csv --target y --resamples w.txt");
     let warnings = String::from_utf8_lossy(&output.stderr);
     assert!(warnings.contains("no out-of-bag prediction for 3 rows"), "{warnings}");

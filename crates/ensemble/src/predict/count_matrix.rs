@@ -134,8 +134,8 @@ impl<'a> CountMatrix<'a> {
         self.smallest_eigenvalue >= 0.9 * self.largest_eigenvalue
     }
 
-    /// Forms the diagonal, and the whole Gram matrix if that is the cheaper way to answer for `new_rows` rows, and it takes
-    /// little memory or no more than the counts do.
+    /// Forms the diagonal. Also forms the whole Gram matrix if that is the cheaper way to answer for
+    /// `new_rows` rows, and it takes little memory or no more than the counts do.
     pub(super) fn prepare_for(&mut self, new_rows: usize) {
         let (units, bags) = (self.units(), self.bags());
         self.diagonal = self.sum_over_slabs(bags, 1, column_squares);

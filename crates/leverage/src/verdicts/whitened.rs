@@ -4,8 +4,8 @@ use std::convert::Infallible;
 
 use estimator::{Error, parallel};
 use faer::{ColRef, Mat, MatRef};
-use numeric::matrix::{inverse_cholesky, product, set_trapezoid_product};
-use numeric::quadratic::{RowMatrix, Triangle, packed_length, unpack};
+use numeric::matrix::{BLOCK_ROWS, columns_mut, inverse_cholesky, product, set_trapezoid_product};
+use numeric::quadratic::{LowerTriangle, RowMatrix, packed_length, unpack};
 use numeric::vector::{self, sum_pairs};
 use smoothers::LinearFit;
 
@@ -16,7 +16,6 @@ use crate::spread::norm;
 const RIDGE: f64 = 1e-10;
 /// Rows are scaled down to this length, so that a far one leaves digits for the others.
 const LONGEST_ROW: f64 = 100.0;
-const BLOCK_ROWS: usize = 240;
 /// The rows that a thread takes at a time.
 const TASK_ROWS: usize = 16 * BLOCK_ROWS;
 
@@ -47,10 +46,8 @@ impl Whitened {
                 for block in parallel::runs(0..rows.len(), BLOCK_ROWS) {
                     let mut out = out.as_mut().get_mut(block.clone(), ..);
                     bulk.whiten_rows(&rows[block.clone()], out.as_mut())?;
-                    let out = out.row_iter_mut().filter_map(|q| q.try_as_row_major_mut());
-                    for (index, q) in block.zip(out) {
-                        residuals[index] =
-                            plain[rows[index]] * weigh(q.as_slice_mut(), weights[rows[index]]);
+                    for (index, q) in block.zip(columns_mut(out.transpose_mut())) {
+                        residuals[index] = plain[rows[index]] * weigh(q, weights[rows[index]]);
                     }
                 }
                 Ok(())
@@ -94,7 +91,7 @@ impl Whitened {
         let sum_over_task = |task: usize| {
             let rows = rows[task * TASK_ROWS..].iter().take(TASK_ROWS);
             let rows: Vec<u32> = rows.map(|&row| row as u32).collect();
-            let (mut gram, mut moments) = (Triangle::zeros(rank), vec![0.0; rank]);
+            let (mut gram, mut moments) = (LowerTriangle::zeros(rank), vec![0.0; rank]);
             gram.add_gram(self.0.listed(0, &rows));
             self.0.listed(0, &rows).add_weighted_sum(residuals, &mut moments);
             Ok::<_, Infallible>((gram, moments))

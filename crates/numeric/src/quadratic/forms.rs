@@ -3,12 +3,12 @@
 use pulp::Simd;
 
 use super::rows::{LINE, Listed};
-use super::triangle::{PANEL, Triangle, panels};
+use super::triangle::{LowerTriangle, PANEL, panels};
 
 /// The rows that share each load of the triangle.
 const TOGETHER: usize = 4;
 
-impl Triangle {
+impl LowerTriangle {
     /// Writes Σ Lⱼₖ xⱼ xₖ for each of the `rows` x, with this triangle as L.
     pub fn forms(&self, rows: Listed<'_>, forms: &mut [f64]) {
         if self.side == 0 {
@@ -21,7 +21,7 @@ impl Triangle {
 }
 
 struct Forms<'a> {
-    triangle: &'a Triangle,
+    triangle: &'a LowerTriangle,
     rows: Listed<'a>,
     forms: &'a mut [f64],
 }

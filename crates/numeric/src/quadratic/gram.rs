@@ -3,9 +3,9 @@
 use pulp::Simd;
 
 use super::rows::{LINE, Listed};
-use super::triangle::{Step, Triangle, panels};
+use super::triangle::{LowerTriangle, Step, panels};
 
-impl Triangle {
+impl LowerTriangle {
     /// Adds x xᵀ for each of the `rows` x.
     pub fn add_gram(&mut self, rows: Listed<'_>) {
         for (_, rows) in rows.runs() {
@@ -24,7 +24,7 @@ impl Triangle {
 }
 
 struct AddGram<'a, W> {
-    triangle: &'a mut Triangle,
+    triangle: &'a mut LowerTriangle,
     rows: Listed<'a>,
     weight: W,
 }

@@ -9,7 +9,7 @@ mod rows;
 mod triangle;
 
 pub use rows::{Listed, RowMatrix};
-pub use triangle::{Triangle, packed_length, pairs, unpack};
+pub use triangle::{LowerTriangle, packed_length, pairs, unpack};
 
 #[cfg(test)]
 mod tests {
@@ -46,7 +46,7 @@ mod tests {
             let (entries, rows) = (side % 5..140, matrix.listed(10, &listed));
             let x = |entry: usize| matrix.row(10 + listed[entry] as usize);
 
-            let mut triangle = Triangle::zeros_for(arch, side);
+            let mut triangle = LowerTriangle::zeros_for(arch, side);
             triangle.add_gram(rows.part(entries.clone()));
             triangle.add_weighted_gram(rows.part(entries.clone()), &weights[entries.clone()]);
             let mut packed = vec![0.0; packed_length(side)];
@@ -57,7 +57,7 @@ mod tests {
             assert_eq!(packed, pairs(side).map(cell).collect::<Vec<f64>>(), "{arch:?}, {side}");
 
             let (mut triangle, mut forms) =
-                (Triangle::zeros_for(arch, side), vec![1.0; entries.len()]);
+                (LowerTriangle::zeros_for(arch, side), vec![1.0; entries.len()]);
             triangle.set_packed(&packed);
             triangle.forms(rows.part(entries.clone()), &mut forms);
             let form = |at: usize| {

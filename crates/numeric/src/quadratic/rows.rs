@@ -119,7 +119,7 @@ impl<'a> Listed<'a> {
         Self { to_end: &self.to_end[entries.start..], rows: &self.rows[entries], ..self }
     }
 
-    /// Adds each row to `sums`, times the entry of `weights` at its place in the matrix.
+    /// Adds each row to `sums`, times the entry of `weights` that the list names it by.
     pub fn add_weighted_sum(self, weights: &[f64], sums: &mut [f64]) {
         for (first, sums) in (0..).step_by(LINE).zip(sums.chunks_mut(LINE)) {
             let mut line = [0.0; LINE];

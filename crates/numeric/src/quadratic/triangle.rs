@@ -29,7 +29,7 @@ pub fn unpack(packed: &[f64], side: usize) -> Mat<f64> {
 
 /// A lower triangle, cut into panels of columns whose rows are whole vectors.
 #[derive(Debug, Clone)]
-pub struct Triangle {
+pub struct LowerTriangle {
     /// The width of its vectors decides the layout.
     pub(super) arch: Arch,
     pub(super) side: usize,
@@ -55,7 +55,7 @@ pub(super) fn panels(side: usize, lanes: usize) -> impl Iterator<Item = [Step; P
     })
 }
 
-impl Triangle {
+impl LowerTriangle {
     /// A triangle of zeros.
     pub fn zeros(side: usize) -> Self {
         Self::zeros_for(Arch::new(), side)

@@ -5,14 +5,11 @@ use std::sync::OnceLock;
 use estimator::parallel::runs;
 use estimator::{Error, Features, Sample, parallel, validate};
 use faer::{Mat, MatMut};
-use numeric::matrix::{set_trapezoid_product, squared_row_norms};
+use numeric::matrix::{BLOCK_ROWS, set_trapezoid_product, squared_row_norms};
 
 use super::model::LinearModel;
 use super::scaling::Rows;
 use super::solution::{Criterion, Solution};
-
-/// Rows are whitened this many at a time, so that a block stays in cache.
-const BLOCK_ROWS: usize = 240;
 
 /// A linear model with its sample and its factorization.
 ///

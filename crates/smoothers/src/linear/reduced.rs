@@ -10,7 +10,7 @@ use numeric::matrix::{add_product, product};
 
 use super::basis::Basis;
 use super::scaling::{Rows, Scaling};
-use super::triangle::{Triangle, block_rows};
+use super::triangle::{LEAST_WEIGHT, Triangle, block_rows};
 
 /// A small least-squares problem with the same solutions as a sample's.
 pub(super) struct Reduced {
@@ -26,6 +26,10 @@ pub(super) struct Reduced {
 impl Reduced {
     /// `sample` has the basis's expanded features.
     pub(super) fn new(basis: &Basis, sample: Sample<'_>) -> Result<Self, Error> {
+        if sample.present_rows().all(|row| sample.loss_weight(row) < LEAST_WEIGHT) {
+            let needs = format!("a weight of {LEAST_WEIGHT:e} or more; multiply all by a constant");
+            return Err(Error::Unsuitable { method: "a linear model", needs });
+        }
         let scaling = Scaling::new(basis, sample);
         let fill = |rows: Range<usize>, block: &mut Mat<f64>| {
             let mut weights = sample.loss_weights_at(rows.clone());

@@ -74,7 +74,7 @@ impl Scaling {
         let terms = basis.terms().iter().zip(sample.features().columns());
         let numeric = terms.filter(|(term, _)| term.first_level.is_none());
         let numeric = numeric.map(|(term, column)| (Some(term.columns.start), column.values()));
-        let weights = sample.unequal_loss_weights();
+        let weights = sample.explicit_loss_weights();
         let all = numeric.chain([(None, sample.target())]).collect();
         let found = parallel::map(all, sample.rows() / 3, |(j, values)| {
             (j, Standardizer::new(values, weights.as_deref(), basis.has_intercept()))

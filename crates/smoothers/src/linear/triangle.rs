@@ -8,7 +8,7 @@ use std::ops::Range;
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Mat, MatRef, Par};
-use numeric::matrix::{add_product, product};
+use numeric::matrix::{add_product, columns_mut, product};
 use pulp::Simd;
 
 /// Every vector width divides this.
@@ -18,8 +18,10 @@ const UNBLOCKED: usize = 64;
 const PANEL: usize = 24;
 /// The columns that share each load of a reflection's vector.
 const TOGETHER: usize = 4;
-/// Columns are scaled to about 1, so a squared norm below this is far past any rank cut.
+/// Columns are scaled to about 1, so with a weight of [`LEAST_WEIGHT`] or more, a squared norm below
+/// this is far past any rank cut.
 const NEGLIGIBLE: f64 = 1e-290;
+pub(super) const LEAST_WEIGHT: f64 = 1e-250;
 
 /// The height of a block of this many `columns`. A narrow one fits in the first-level cache, and an
 /// odd number of cache lines does not alias there.
@@ -116,10 +118,8 @@ impl pulp::WithSimd for ReflectPanel<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Vec<Reflection> {
         let Self { triangle, block, panel } = self;
-        let columns = block.as_mut().subcols_mut(panel.start, panel.len()).col_iter_mut();
-        let columns = columns.filter_map(|column| column.try_as_col_major_mut());
-        let mut columns: Vec<&mut [S::f64s]> =
-            columns.map(|column| S::as_mut_simd_f64s(column.as_slice_mut()).0).collect();
+        let columns = columns_mut(block.as_mut().get_mut(.., panel.clone()));
+        let mut columns: Vec<_> = columns.map(|column| S::as_mut_simd_f64s(column).0).collect();
         // For each column, its product with the one to be reflected next, and then its step.
         let mut products = vec![0.0; panel.len()];
         let zeros = vec![simd.splat_f64s(0.0); columns[0].len()];

@@ -103,3 +103,14 @@ fn sizes_past_the_limits_are_refused() {
         Err(Error::TooLarge { .. })
     ));
 }
+
+#[test]
+fn tiny_weights_change_nothing_or_are_refused() {
+    let data = crate::designs::random(estimator::Seed(1), 510, 3, &[]);
+    let coefficients = |weight: f64| {
+        let data = data.clone().with_weights(vec![weight; 510])?;
+        Ok::<_, Error>(Linear::least_squares(&data)?.solve(data.sample())?.model().coefficients())
+    };
+    assert_close(&coefficients(1e-250).unwrap(), &coefficients(1.0).unwrap(), 1e-14);
+    assert!(matches!(coefficients(1e-291), Err(Error::Unsuitable { .. })));
+}

@@ -6,13 +6,13 @@
 use std::sync::OnceLock;
 
 use faer::Mat;
-use numeric::matrix::add_product;
+use numeric::matrix::{BLOCK_ROWS, add_product};
 use numeric::quadratic::packed_length;
 use numeric::vector;
 use resample::Counts;
 
 use super::inversion::trace;
-use super::whitened::{BLOCK_ROWS, Whitened};
+use super::whitened::Whitened;
 use crate::linear::basis::Term;
 
 /// The factors of a least-squares model with an intercept.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use numeric::quadratic::{RowMatrix, Triangle};
+use numeric::quadratic::{LowerTriangle, RowMatrix};
 use numeric::vector::{push_set_bits, vectorized};
 use resample::Counts;
 
@@ -34,7 +34,7 @@ impl Excess {
     }
 
     /// Adds the rows to `gram`. They start at row `first` of `matrix`.
-    pub(super) fn add_gram(&self, matrix: &RowMatrix, first: usize, gram: &mut Triangle) {
+    pub(super) fn add_gram(&self, matrix: &RowMatrix, first: usize, gram: &mut LowerTriangle) {
         gram.add_weighted_gram(matrix.listed(first, &self.offsets), &self.counts);
     }
 
@@ -43,7 +43,7 @@ impl Excess {
         &mut self,
         matrix: &RowMatrix,
         first: usize,
-        inverse: &Triangle,
+        inverse: &LowerTriangle,
         sums: &mut [f64],
     ) {
         let offsets = &self.offsets;

@@ -8,7 +8,7 @@ use super::products::Products;
 use super::whitened::Whitened;
 use crate::smoother::Smooth;
 
-const BLOCK_ROWS: usize = 2048;
+const TASK_ROWS: usize = 2048;
 
 /// Adds the share of `members` in the bag.
 pub(super) fn add(
@@ -18,10 +18,10 @@ pub(super) fn add(
     smooth: &mut Smooth,
 ) {
     let (sample, mixture) = (whitened.sample, members.mixture());
-    let outputs = smooth.fitted.chunks_mut(BLOCK_ROWS).zip(smooth.leverage.chunks_mut(BLOCK_ROWS));
-    let blocks = runs(0..sample.rows(), BLOCK_ROWS).zip(outputs).collect();
+    let outputs = smooth.fitted.chunks_mut(TASK_ROWS).zip(smooth.leverage.chunks_mut(TASK_ROWS));
+    let blocks = runs(0..sample.rows(), TASK_ROWS).zip(outputs).collect();
     let width = whitened.map.nrows();
-    let cost = BLOCK_ROWS * (width + 8) * (1 + members.refits.len() * width / 16) / 2;
+    let cost = TASK_ROWS * (width + 8) * (1 + members.refits.len() * width / 16) / 2;
     parallel::map(blocks, cost, |(rows, (fitted, leverage))| {
         // Reading fresh memory before writing it would fault each page in twice.
         if members.bags.start == 0 {

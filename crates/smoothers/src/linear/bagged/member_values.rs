@@ -6,15 +6,15 @@ use ensemble::Tally;
 use estimator::parallel::runs;
 use faer::{Mat, MatMut, MatRef};
 use numeric::Buffer;
-use numeric::matrix::set_product;
-use numeric::quadratic::{RowMatrix, Triangle};
+use numeric::matrix::{BLOCK_ROWS, set_product};
+use numeric::quadratic::{LowerTriangle, RowMatrix};
 use numeric::vector::vectorized;
 
 use super::excess::Excess;
 use super::members::Members;
 use super::pairs::Pairs;
 use super::pooled;
-use super::whitened::{BLOCK_ROWS, Whitened};
+use super::whitened::Whitened;
 
 /// Members are tallied this many at a time, so that their values stay in cache.
 const TALLIED: usize = 16;
@@ -25,7 +25,7 @@ const SKIPPING_RANK: usize = 20;
 pub(super) struct Shared<'a> {
     whitened: &'a Whitened<'a>,
     members: &'a Members<'a>,
-    inverses: Option<Vec<Triangle>>,
+    inverses: Option<Vec<LowerTriangle>>,
 }
 
 impl<'a> Shared<'a> {
@@ -47,7 +47,7 @@ pub(super) struct MemberValues<'a> {
 /// The two ways to a member's quadratic forms.
 enum Forms<'a> {
     AllRows(Pairs<'a>),
-    PresentRows { inverses: &'a [Triangle], block: RowMatrix, present: Excess },
+    PresentRows { inverses: &'a [LowerTriangle], block: RowMatrix, present: Excess },
 }
 
 impl<'a> MemberValues<'a> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use estimator::parallel::runs;
 use estimator::{Error, parallel};
 use faer::{Mat, MatRef};
-use numeric::matrix::product;
+use numeric::matrix::{columns_mut, product};
 use numeric::quadratic::{packed_length, pairs};
 use numeric::vector;
 
@@ -96,8 +96,7 @@ impl<'a> Solver<'a> {
     ) -> Result<Members<'a>, Error> {
         let whitened = self.whitened;
         let (plain, rank) = (&whitened.fit.solution, whitened.rank());
-        let columns = solved.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
-        let mut grams: Vec<&mut [f64]> = columns.map(|column| column.as_slice_mut()).collect();
+        let mut grams: Vec<&mut [f64]> = columns_mut(solved.as_mut()).collect();
         let size = inversion::batch_size(rank);
         let batches = runs(bags.clone(), size).zip(grams.chunks_mut(size)).collect();
         let cost = size * (rank + 6).pow(3) / 25;

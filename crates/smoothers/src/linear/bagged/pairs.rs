@@ -8,11 +8,11 @@ use std::ops::Range;
 use estimator::parallel::runs;
 use faer::{Mat, MatMut, MatRef};
 use numeric::Buffer;
-use numeric::matrix::{add_product, set_product};
+use numeric::matrix::{BLOCK_ROWS, add_product, set_product};
 use numeric::quadratic::{packed_length, pairs};
 use numeric::vector::vectorized;
 
-use super::whitened::{BLOCK_ROWS, Task, Whitened};
+use super::whitened::{Task, Whitened};
 
 /// The most members in one product.
 pub(super) const MOST_MEMBERS: usize = 128;

@@ -107,7 +107,7 @@ impl Sorted {
         Self { cap, rows: Vec::new(), starts: Vec::new(), patterns: Vec::new() }
     }
 
-    /// A counting sort of `rows` by their counts in `members`.
+    /// A counting sort of `rows` by their counts in `members`. A cap is only chosen for bytes.
     pub(super) fn sort<'a>(
         &mut self,
         members: impl Iterator<Item = Counts<'a>>,

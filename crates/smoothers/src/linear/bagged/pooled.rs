@@ -8,11 +8,12 @@ use std::ops::Range;
 
 use estimator::parallel::{self, even_runs, runs};
 use faer::{Mat, MatRef};
-use numeric::quadratic::{Listed, RowMatrix, Triangle, packed_length};
+use numeric::matrix::BLOCK_ROWS;
+use numeric::quadratic::{Listed, LowerTriangle, RowMatrix, packed_length};
 
 use super::excess::Excess;
 use super::patterns::{Coding, Sorted};
-use super::whitened::{BLOCK_ROWS, Task, Whitened};
+use super::whitened::{Task, Whitened};
 
 /// Rows are sorted in spans of about this many bytes, which stay in the last-level cache.
 const SPAN_BYTES: usize = 12 << 20;
@@ -68,7 +69,7 @@ impl Pooled {
     pub(super) fn grams(&self, whitened: &Whitened<'_>, Task { rows, bags }: &Task) -> Mat<f64> {
         let (side, first) = (whitened.rank() + 1, rows.start - self.loaded.start);
         let mut packed = Mat::zeros(packed_length(side), bags.len());
-        let mut grams = vec![Triangle::zeros(side); self.coding.members];
+        let mut grams = vec![LowerTriangle::zeros(side); self.coding.members];
         let (mut spare, mut sorted, mut excess) = self.work_space(side);
         for set in even_runs(bags.clone(), self.coding.members) {
             if let [total, spare @ ..] = &mut spare[..] {
@@ -91,7 +92,7 @@ impl Pooled {
         &self,
         whitened: &Whitened<'_>,
         Task { rows, bags }: &Task,
-        inverses: &[Triangle],
+        inverses: &[LowerTriangle],
     ) -> Vec<f64> {
         let (mut sums, first) = (vec![0.0; rows.len()], rows.start - self.loaded.start);
         let (mut spare, mut sorted, mut excess) = self.work_space(whitened.rank());
@@ -115,18 +116,18 @@ impl Pooled {
     }
 
     /// With a triangle for each level of the tree, if there is a tree.
-    fn work_space(&self, side: usize) -> (Vec<Triangle>, Sorted, Excess) {
+    fn work_space(&self, side: usize) -> (Vec<LowerTriangle>, Sorted, Excess) {
         let Coding { cap, members } = self.coding;
         let levels = if cap > 0 { 0..members + 1 } else { 0..0 };
-        (levels.map(|_| Triangle::zeros(side)).collect(), Sorted::new(cap), Excess::default())
+        (levels.map(|_| LowerTriangle::zeros(side)).collect(), Sorted::new(cap), Excess::default())
     }
 }
 
 /// The packed `inverses` as the kernels want them.
-pub(super) fn triangles(inverses: MatRef<'_, f64>, rank: usize) -> Vec<Triangle> {
+pub(super) fn triangles(inverses: MatRef<'_, f64>, rank: usize) -> Vec<LowerTriangle> {
     parallel::map(inverses.col_iter().collect(), inverses.nrows(), |inverse| {
-        let mut triangle = Triangle::zeros(rank);
-        triangle.set_packed(inverse.try_as_col_major().map_or(&[], |column| column.as_slice()));
+        let mut triangle = LowerTriangle::zeros(rank);
+        triangle.set_packed(&Vec::from_iter(inverse.iter().copied()));
         triangle
     })
 }
@@ -143,9 +144,9 @@ impl Tree<'_> {
     fn add_grams(
         &self,
         branch: Range<usize>,
-        total: &mut Triangle,
-        grams: &mut [Triangle],
-        spare: &mut [Triangle],
+        total: &mut LowerTriangle,
+        grams: &mut [LowerTriangle],
+        spare: &mut [LowerTriangle],
     ) {
         let entries = self.sorted.entries(&branch);
         match (grams, spare) {
@@ -167,9 +168,9 @@ impl Tree<'_> {
     fn write_forms(
         &self,
         branch: Range<usize>,
-        base: &Triangle,
-        inverses: &[Triangle],
-        spare: &mut [Triangle],
+        base: &LowerTriangle,
+        inverses: &[LowerTriangle],
+        spare: &mut [LowerTriangle],
         forms: &mut [f64],
     ) {
         let ([inverse, inverses @ ..], [pooled, spare @ ..]) = (inverses, spare) else {

@@ -5,12 +5,13 @@ use std::ops::Range;
 
 use estimator::parallel::{self, even_runs, runs};
 use faer::{Mat, MatRef};
+use numeric::matrix::BLOCK_ROWS;
 use numeric::quadratic::packed_length;
 use numeric::vector;
 
 use super::pairs;
 use super::pooled::{self, Pooled};
-use super::whitened::{BLOCK_ROWS, Task, Whitened};
+use super::whitened::{Task, Whitened};
 
 /// Work is split about this finely, so that threads get equal shares.
 const TASKS: usize = 16;

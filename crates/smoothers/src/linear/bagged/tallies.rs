@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use ensemble::Tally;
 use estimator::parallel::{self, runs};
+use numeric::matrix::BLOCK_ROWS;
 
 use super::member_values::{MemberValues, Shared};
 use super::members::Members;
-use super::whitened::{BLOCK_ROWS, Whitened};
+use super::whitened::Whitened;
 use crate::smoother::BaggedSmooth;
 
 const FEWEST_TASKS: usize = 8;

@@ -6,16 +6,13 @@ use estimator::parallel::even_runs;
 use estimator::{Error, Resamples, Sample};
 use faer::{ColRef, Mat, MatMut};
 use numeric::Buffer;
-use numeric::matrix::set_trapezoid_product;
+use numeric::matrix::{BLOCK_ROWS, set_trapezoid_product};
 use numeric::vector::{prefetch_start, vectorized};
 use resample::Counts;
 
 use crate::linear::fit::LinearFit;
 use crate::linear::solution::Solution;
 
-/// Rows are whitened this many at a time: a multiple of the height of faer's kernel that does not
-/// alias in the cache.
-pub(super) const BLOCK_ROWS: usize = 240;
 const GROUP_BYTES: usize = 24 << 20;
 
 pub(super) struct Whitened<'a> {
