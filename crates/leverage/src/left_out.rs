@@ -29,14 +29,19 @@ pub(crate) struct LeaveOneOut<'a> {
     residuals: &'a [f64],
     leverage: &'a [f64],
     noise: Noise,
+    /// The same with one row fewer, but for its length.
+    others: Noise,
+    per_length: f64,
     refitted: BTreeMap<usize, Option<LeftOut>>,
 }
 
 impl<'a> LeaveOneOut<'a> {
     pub(crate) fn new(fit: &'a LinearFit<'a>) -> Result<Self, Error> {
         let (sample, residuals, leverage) = (fit.sample(), fit.residuals(), fit.leverage());
-        let mut all =
-            Self { sample, residuals, leverage, noise: Noise::of(fit), refitted: BTreeMap::new() };
+        let noise = Noise::of(fit);
+        let others = Noise::new(noise.length, noise.rounding, noise.freedom - 1.0);
+        let (per_length, refitted) = (noise.length.recip(), BTreeMap::new());
+        let mut all = Self { sample, residuals, leverage, noise, others, per_length, refitted };
         let cancels = |&row: &usize| {
             let Some((_, complement, remainder)) = all.shares_left(row) else { return false };
             complement < CANCELLED || (remainder < CANCELLED && all.noise.freedom > 1.0)
@@ -67,11 +72,7 @@ impl<'a> LeaveOneOut<'a> {
             return *refitted;
         }
         let (residual, complement, remainder) = self.shares_left(row)?;
-        let others = Noise {
-            length: self.noise.length * remainder.sqrt(),
-            freedom: self.noise.freedom - 1.0,
-            ..self.noise
-        };
+        let others = Noise { length: self.noise.length * remainder.sqrt(), ..self.others };
         Some(LeftOut { residual, complement, deviation: others.deviation() })
     }
 
@@ -82,7 +83,7 @@ impl<'a> LeaveOneOut<'a> {
         let weight = Some(self.sample.loss_weight(row)).filter(|&weight| weight > 0.0)?;
         let (residual, complement) =
             (weight.sqrt() * self.residuals[row], 1.0 - self.leverage[row]);
-        let (left_out, scale) = (residual / complement, self.noise.length.recip());
+        let (left_out, scale) = (residual / complement, self.per_length);
         let is_exact = self.noise.length <= self.noise.rounding;
         let remainder = if is_exact { 1.0 } else { 1.0 - (residual * scale) * (left_out * scale) };
         Some((left_out, complement, remainder))
@@ -100,9 +101,14 @@ struct Noise {
     /// The length that rounding alone could give.
     rounding: f64,
     freedom: f64,
+    per_root_freedom: f64,
 }
 
 impl Noise {
+    fn new(length: f64, rounding: f64, freedom: f64) -> Self {
+        Self { length, rounding, freedom, per_root_freedom: freedom.sqrt().recip() }
+    }
+
     fn of(fit: &LinearFit<'_>) -> Self {
         let (sample, residuals) = (fit.sample(), fit.residuals());
         let blocks = map_blocks(sample, |rows| {
@@ -117,16 +123,13 @@ impl Noise {
         });
         let [rows, total_weight] =
             [0, 1].map(|sum| blocks.iter().map(|block| block[sum]).sum::<f64>());
-        Self {
-            length: blocks.iter().map(|block| block[2]).fold(0.0, f64::hypot),
-            rounding: fit.rounding() * total_weight.sqrt(),
-            freedom: rows - fit.rank() as f64,
-        }
+        let length = blocks.iter().map(|block| block[2]).fold(0.0, f64::hypot);
+        Self::new(length, fit.rounding() * total_weight.sqrt(), rows - fit.rank() as f64)
     }
 
     fn deviation(self) -> Option<f64> {
         (self.freedom >= 1.0 && self.length > self.rounding)
-            .then(|| self.length / self.freedom.sqrt())
+            .then_some(self.length * self.per_root_freedom)
     }
 }
 

@@ -104,7 +104,10 @@ fn window(cells: &[u8], rows: usize, bag: usize) -> &[u8] {
 }
 
 fn look_up<T: Cell>(source: &[T], indices: &[u32], out: &mut [T]) {
-    for (out, &index) in out.iter_mut().zip(indices) {
-        *out = source[index as usize];
+    // Eight bytes that are gathered in a register take one store.
+    let ((lines, rest), (whole, others)) = (out.as_chunks_mut::<8>(), indices.as_chunks::<8>());
+    for (line, indices) in lines.iter_mut().zip(whole) {
+        *line = indices.map(|index| source[index as usize]);
     }
+    rest.iter_mut().zip(others).for_each(|(out, &index)| *out = source[index as usize]);
 }

@@ -58,11 +58,16 @@ impl<S: Simd, W: Fn(usize) -> Option<f64>> Tiles<'_, S, W> {
     fn add_step<const VECTORS: usize>(&mut self, Step { rows, first_column, .. }: Step) {
         let mut j = rows.start;
         while j < rows.end {
-            j += match rows.end - j {
-                8.. if S::REGISTER_COUNT >= 32 => self.add_tile::<8, VECTORS>(j, first_column),
-                4.. => self.add_tile::<4, VECTORS>(j, first_column),
-                2.. => self.add_tile::<2, VECTORS>(j, first_column),
-                _ => self.add_tile::<1, VECTORS>(j, first_column),
+            // A short tile waits on its own sums, so the last one takes all the rows that are left.
+            j += match (rows.end - j).min(S::REGISTER_COUNT / 4) {
+                1 => self.add_tile::<1, VECTORS>(j, first_column),
+                2 => self.add_tile::<2, VECTORS>(j, first_column),
+                3 => self.add_tile::<3, VECTORS>(j, first_column),
+                4 => self.add_tile::<4, VECTORS>(j, first_column),
+                5 => self.add_tile::<5, VECTORS>(j, first_column),
+                6 => self.add_tile::<6, VECTORS>(j, first_column),
+                7 => self.add_tile::<7, VECTORS>(j, first_column),
+                _ => self.add_tile::<8, VECTORS>(j, first_column),
             };
         }
     }

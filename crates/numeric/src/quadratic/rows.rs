@@ -142,8 +142,10 @@ impl<'a> Listed<'a> {
     /// Parts that stay in cache from one panel to the next.
     #[inline(always)]
     pub(super) fn runs(self) -> impl Iterator<Item = (Range<usize>, Self)> {
-        let length = self.rows.len();
-        let runs = (0..length).step_by(RUN).map(move |first| first..length.min(first + RUN));
+        // A short last run would cost as many loads and stores of the triangle as a whole one.
+        let (length, count) = (self.rows.len(), (self.rows.len() / RUN).max(1));
+        let end = move |run: usize| if run == count { length } else { run * RUN };
+        let runs = (0..count).map(move |run| end(run)..end(run + 1));
         runs.map(move |run| (run.clone(), self.part(run)))
     }
 

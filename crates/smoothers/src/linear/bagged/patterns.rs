@@ -24,7 +24,7 @@ const CALL: f64 = 30.0;
 const WEIGHING: f64 = 1.15;
 /// A pattern's triangles take longer as they outgrow one cache after another.
 fn per_pattern(product: f64) -> f64 {
-    (5.0 + product / 1_000.0).min(30.0)
+    (5.0 + product / 2_500.0).min(30.0)
 }
 
 /// How counts make patterns.

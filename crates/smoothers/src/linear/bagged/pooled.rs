@@ -38,9 +38,11 @@ impl Pooled {
         let most_rows = SPAN_BYTES / (8 * side.next_multiple_of(8));
         let span = rows.div_ceil(rows.div_ceil(most_rows.clamp(SPAN_ROWS.start, SPAN_ROWS.end)));
         // A cycle for each line of the triangle, and a little more.
-        let product = 5.0 + 1.1 * (1..=side).map(|length| length.div_ceil(8)).sum::<usize>() as f64;
+        let product = 7.0 + 1.1 * (1..=side).map(|length| length.div_ceil(8)).sum::<usize>() as f64;
         let bags = whitened.groups().next().map_or(1, |bags| bags.len());
         let (coding, cycles) = Coding::cheapest(whitened.resamples, span, bags, product);
+        // The members share the cost of writing Q by rows.
+        let cycles = cycles + (side + 8) as f64 / bags as f64;
         Self { coding, span, cycles, loaded: 0..0, matrix: RowMatrix::zeros(0, side) }
     }
 
