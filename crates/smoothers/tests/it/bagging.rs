@@ -107,7 +107,7 @@ fn long_models_equal_their_refits_under_every_scheme() {
 #[test]
 fn errors_at_some_rows_equal_those_at_all_rows() {
     // The second has so many members that they are solved in groups, and some are refitted.
-    for (rows, numeric, bags) in [(900, 25, 40), (12, 3, 4_200)] {
+    for (rows, numeric, bags) in [(900, 35, 40), (12, 3, 4_200)] {
         let data = weighted(random(Seed(8), rows, numeric, &[4]), Seed(8));
         let resamples = Plan { bags, ..Plan::default() }.draw(rows).unwrap();
         let plain = Linear::least_squares(&data).unwrap().solve(data.sample()).unwrap();

@@ -12,14 +12,12 @@ use numeric::vector::vectorized;
 
 use super::excess::Excess;
 use super::members::Members;
-use super::pairs::Pairs;
+use super::pairs::{self, Pairs};
 use super::pooled;
 use super::whitened::Whitened;
 
 /// Members are tallied this many at a time, so that their values stay in cache.
 const TALLIED: usize = 16;
-/// From this rank on, it pays to skip the rows that a member lacks.
-const SKIPPING_RANK: usize = 20;
 
 /// What all threads read.
 pub(super) struct Shared<'a> {
@@ -31,7 +29,8 @@ pub(super) struct Shared<'a> {
 impl<'a> Shared<'a> {
     pub(super) fn new(whitened: &'a Whitened<'a>, members: &'a Members<'a>) -> Self {
         let rank = whitened.rank();
-        let inverses = (rank >= SKIPPING_RANK).then(|| pooled::triangles(members.inverses(), rank));
+        let inverses =
+            (rank > pairs::MOST_RANK).then(|| pooled::triangles(members.inverses(), rank));
         Self { whitened, members, inverses }
     }
 }
@@ -44,7 +43,7 @@ pub(super) struct MemberValues<'a> {
     buffers: [Buffer<f64>; 3],
 }
 
-/// The two ways to a member's quadratic forms.
+/// The two ways to a member's quadratic forms. Skipping rows pays only where pairs do not fit.
 enum Forms<'a> {
     AllRows(Pairs<'a>),
     PresentRows { inverses: &'a [LowerTriangle], block: RowMatrix, present: Excess },
