@@ -77,7 +77,7 @@ impl Arguments {
 
     fn effort(&self) -> Effort {
         let patience = if self.wide { 0.5 } else { 3.0 };
-        Effort { runs: 30, patience: patience * self.scale.min(1.0) }
+        Effort { runs: 300, patience: patience * self.scale.min(1.0) }
     }
 }
 
