@@ -55,14 +55,9 @@ fn push_counts(text: &mut Vec<u8>, counts: Counts<'_>, rows: Range<usize>) {
         return text.extend(digits.iter().flat_map(|digit| [b'0' + digit, b',']));
     }
     for count in rows.map(|row| counts.get(row)) {
-        let digit = count as u8;
-        if digit < 10 && f64::from(digit) == count {
-            text.push(b'0' + digit);
-        } else {
-            let mut digits = zmij::Buffer::new();
-            let written = digits.format(count);
-            text.extend(written.strip_suffix(".0").unwrap_or(written).as_bytes());
-        }
+        let mut digits = zmij::Buffer::new();
+        let written = digits.format(count);
+        text.extend(written.strip_suffix(".0").unwrap_or(written).as_bytes());
         text.push(b',');
     }
 }

@@ -68,4 +68,13 @@ impl<'a> Counts<'a> {
         }
         past_end.fill(0.0);
     }
+
+    /// [`copy_to`](Self::copy_to) for a caller that takes one block of many resamples after another.
+    /// It also starts to load the next block, which a processor foresees for only a few.
+    #[inline(always)]
+    pub fn copy_block_to(self, first_row: usize, out: &mut [f64]) {
+        self.copy_to(first_row, out);
+        let later = self.as_bytes().and_then(|bytes| bytes.get(first_row..)?.get(out.len()..));
+        numeric::vector::prefetch_start(later.unwrap_or_default(), out.len());
+    }
 }

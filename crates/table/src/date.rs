@@ -66,7 +66,7 @@ pub(crate) fn read(
 
 /// The days of every cell, or the index of the first that does not fit.
 pub(crate) fn read_as(cells: &Texts, format: &str) -> Result<Vec<f64>, usize> {
-    let pieces = (0..cells.len()).step_by(PIECE).map(|start| start..cells.len().min(start + PIECE));
+    let pieces = estimator::parallel::runs(0..cells.len(), PIECE);
     let pieces =
         map_columns(cells.len(), pieces.collect(), |piece| read_piece(cells, piece, format));
     Ok(pieces.into_iter().collect::<Result<Vec<_>, _>>()?.concat())

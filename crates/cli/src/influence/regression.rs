@@ -122,7 +122,7 @@ impl Regression {
         } else {
             BaggedLinear::new(&fit, resamples)?
         };
-        self.correct(&fit, &bagged.smooth.fitted)?;
+        self.correction = self.correct(&fit, &bagged.smooth.fitted)?;
         self.deletion = (!fit.is_penalized()).then(|| Deletion::new(&fit)).transpose()?;
         self.dfbetas = request.dfbetas.then(|| leverage::dfbetas(&fit)).transpose()?;
         let error_change =
@@ -159,7 +159,7 @@ impl Regression {
                 LinearOptions { intercept: study.model.has_intercept, ..Default::default() };
             let fit = Linear::new(&selected, options)?.solve(selected.sample())?;
             self.verdicts = Some(Verdicts::of_least_squares(&fit, seed)?);
-            self.correct(&fit, &self.influence.bagged_fitted.clone())?;
+            self.correction = self.correct(&fit, &self.influence.bagged_fitted)?;
         }
         self.selected = Some(plain.selected().into_iter().map(str::to_owned).collect());
         self.coefficients = Some(Coefficients {
@@ -170,11 +170,9 @@ impl Regression {
         Ok(())
     }
 
-    fn correct(&mut self, fit: &LinearFit<'_>, bagged_fitted: &[f64]) -> Result<()> {
-        if let Some(verdicts) = &self.verdicts {
-            self.correction = Correction::new(fit, verdicts, bagged_fitted)?;
-        }
-        Ok(())
+    fn correct(&self, fit: &LinearFit<'_>, bagged_fitted: &[f64]) -> Result<Option<Correction>> {
+        let Some(verdicts) = &self.verdicts else { return Ok(None) };
+        Ok(Correction::new(fit, verdicts, bagged_fitted)?)
     }
 
     /// Some entries by name, for a sentence.

@@ -27,9 +27,9 @@ pub(crate) fn write_in_order(
     }
     let (first, mut last) = mpsc::channel();
     let _ = first.send(out);
-    let runs = (0..items).step_by(length).map(move |start| {
+    let runs = estimator::parallel::runs(0..items, length).map(move |run| {
         let (next, following) = mpsc::channel();
-        (start..items.min(start + length), std::mem::replace(&mut last, following), next)
+        (run, std::mem::replace(&mut last, following), next)
     });
     runs.par_bridge().try_for_each_init(Vec::new, |text, (run, turn, next)| {
         text.clear();

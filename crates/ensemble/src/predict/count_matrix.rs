@@ -8,7 +8,7 @@ use estimator::parallel::{self, runs};
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{BlockStructure, matmul as triangular_matmul};
 use faer::{Accum, Mat, MatRef, Par};
-use numeric::vector::{self, prefetch_start, vectorized};
+use numeric::vector::{self, vectorized};
 use resample::{Counts, Resamples};
 
 use crate::resampling::unit_rows;
@@ -241,8 +241,7 @@ impl<'a> CountMatrix<'a> {
 fn gather(member: Counts<'_>, rows: &[usize], out: &mut [f64]) {
     match *rows {
         [first, .., last] if last - first < rows.len() => {
-            member.copy_to(first, &mut out[..rows.len()]);
-            prefetch_start(member.as_bytes().map_or(&[][..], |bytes| &bytes[last..]), rows.len());
+            member.copy_block_to(first, &mut out[..rows.len()]);
         }
         _ => out.iter_mut().zip(rows).for_each(|(count, &row)| *count = member.get(row)),
     }

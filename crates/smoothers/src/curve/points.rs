@@ -51,7 +51,7 @@ impl Points {
     /// Consecutive runs of `size` points. The last may be shorter.
     pub(crate) fn runs(&self, size: usize) -> impl Iterator<Item = Range<usize>> + use<> {
         let len = self.len();
-        (0..len).step_by(size).map(move |first| first..len.min(first + size))
+        estimator::parallel::runs(0..len, size)
     }
 
     /// One point for each distinct x that weighs something: its total weight and mean response.

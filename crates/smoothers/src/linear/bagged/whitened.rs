@@ -7,7 +7,7 @@ use estimator::{Error, Resamples, Sample};
 use faer::{ColRef, Mat, MatMut};
 use numeric::Buffer;
 use numeric::matrix::{BLOCK_ROWS, set_trapezoid_product};
-use numeric::vector::{prefetch_start, vectorized};
+use numeric::vector::vectorized;
 use resample::Counts;
 
 use crate::linear::fit::LinearFit;
@@ -93,9 +93,7 @@ impl<'a> Whitened<'a> {
             #[inline(always)]
             || {
                 for (counts, out) in self.counts(bags).zip(out.chunks_exact_mut(rows.len())) {
-                    counts.copy_to(rows.start, out);
-                    let later = counts.as_bytes().map_or(&[][..], |bytes| &bytes[rows.end..]);
-                    prefetch_start(later, rows.len());
+                    counts.copy_block_to(rows.start, out);
                 }
             },
         );
