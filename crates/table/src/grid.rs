@@ -6,8 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use numeric::vector::{push_set_bits, vectorized};
-use wide::u8x16;
+use numeric::vector::{bits_of, push_set_bits, vectorized};
 
 use crate::cell;
 use crate::limits::MAX_ROW_BYTES;
@@ -63,15 +62,15 @@ impl<'a> Grid<'a> {
         let (mut lines, mut faults, mut escapes, mut inside) = (0, 0, 0, 0_u64);
         let [mut after_return, mut after_closing, mut after_end] = [0, 0, 1].map(Following);
         for (block, offset) in blocks.iter().chain(last.as_chunks().0).zip((1_u32..).step_by(64)) {
-            let feeds = bits(block, b'\n');
-            let (mut ends, mut returns) = (feeds | bits(block, delimiter), 0);
+            let feeds = bits_of(block, b'\n');
+            let (mut ends, mut returns) = (feeds | bits_of(block, delimiter), 0);
             if self.has_returns {
-                returns = bits(block, b'\r');
+                returns = bits_of(block, b'\r');
                 faults |= after_return.shift(returns) ^ feeds;
             }
             if self.has_quotes {
                 // A byte is inside quotes if an odd number of them come up to it.
-                let quotes = bits(block, b'"');
+                let quotes = bits_of(block, b'"');
                 inside = (0..6).fold(quotes ^ inside >> 63, |odd, step| odd ^ odd << (1 << step));
                 ends &= !inside;
                 let (opening, closed) = (quotes & inside, after_closing.shift(quotes & !inside));
@@ -116,14 +115,6 @@ impl<'a> Grid<'a> {
             written.into()
         }
     }
-}
-
-/// One bit for each place in `block` that holds `byte`.
-#[inline(always)]
-fn bits(block: &[u8; 64], byte: u8) -> u64 {
-    let matches =
-        |part: &[u8; 16]| u8x16::from_array(*part).simd_eq(u8x16::splat(byte)).to_bitmask();
-    block.as_chunks().0.iter().rev().fold(0, |bits, part| bits << 16 | u64::from(matches(part)))
 }
 
 /// Turns the bits of some bytes into those of the bytes after them, from one block into the next.

@@ -2,115 +2,111 @@
 
 use pulp::Simd;
 
-use super::rows::{LINE, Listed};
-use super::triangle::{LowerTriangle, PANEL, panels};
+use super::rows::{LINE, Listed, RUN};
+use super::tiles::{Kernel, MOST_CELLS, Tile, walk};
+use super::triangle::{LowerTriangle, PANEL};
+use crate::Buffer;
+use crate::vector::prefetch;
 
-/// The rows that share each load of the triangle.
-const TOGETHER: usize = 4;
+/// Work space for quadratic forms.
+#[derive(Debug)]
+pub struct Forms(Buffer<f64>);
 
-impl LowerTriangle {
-    /// Writes Σ Lⱼₖ xⱼ xₖ for each of the `rows` x, with this triangle as L.
-    pub fn forms(&self, rows: Listed<'_>, forms: &mut [f64]) {
-        if self.side == 0 {
-            return forms.fill(0.0);
-        }
-        for (run, rows) in rows.runs() {
-            self.arch.dispatch(Forms { triangle: self, rows, forms: &mut forms[run] });
-        }
+impl Default for Forms {
+    fn default() -> Self {
+        Self(Buffer::zeros(RUN * PANEL * LINE))
     }
 }
 
-struct Forms<'a> {
-    triangle: &'a LowerTriangle,
-    rows: Listed<'a>,
-    forms: &'a mut [f64],
+impl Forms {
+    /// For each of the `rows` x, adds Σ Lⱼₖ xⱼ xₖ to the entry of `sums` that the list names it by.
+    /// Any `weights`, one for each entry of the list, multiply the forms.
+    pub fn add(
+        &mut self,
+        triangle: &LowerTriangle,
+        rows: Listed<'_>,
+        weights: Option<&[f64]>,
+        sums: &mut [f64],
+    ) {
+        triangle.arch.dispatch(AddForms { triangle, rows, weights, sums, work: &mut self.0 });
+    }
 }
 
-impl pulp::WithSimd for Forms<'_> {
+struct AddForms<'a> {
+    triangle: &'a LowerTriangle,
+    rows: Listed<'a>,
+    weights: Option<&'a [f64]>,
+    sums: &'a mut [f64],
+    work: &'a mut [f64],
+}
+
+impl pulp::WithSimd for AddForms<'_> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { triangle, rows, forms } = self;
-        let mut cells = S::as_simd_f64s(&triangle.cells).0;
-        // The first panel spans every column, so it alone loads what comes next.
-        let mut upcoming = rows.upcoming().as_chunks::<TOGETHER>().0.iter();
-        for steps in panels(triangle.side, S::F64_LANES) {
-            let [narrow, middle, wide] = steps.each_ref().map(|step| {
-                let taken;
-                (taken, cells) = cells.split_at(step.rows.len() * step.vectors);
-                taken
-            });
-            for (some, forms) in rows.rows.chunks(TOGETHER).zip(forms.chunks_mut(TOGETHER)) {
-                let row = |index: usize| rows.row(some[index.min(some.len() - 1)]);
-                let mut tile = Tile {
-                    simd,
-                    x: [row(0), row(1), row(2), row(3)],
-                    sums: [[simd.splat_f64s(0.0); PANEL]; TOGETHER],
-                    upcoming: upcoming.next().map(|next| (rows, next)),
-                };
-                tile.add_step::<1>(steps[0].rows.start, narrow);
-                tile.add_step::<2>(steps[1].rows.start, middle);
-                tile.add_step::<3>(steps[2].rows.start, wide);
-                for index in 0..TOGETHER {
-                    let x = S::as_simd_f64s(&tile.x[index][steps[0].first_column..]).0;
-                    let mut form = simd.mul_f64s(tile.sums[index][0], x[0]);
-                    for v in 1..PANEL {
-                        if !steps[v].rows.is_empty() {
-                            form = simd.mul_add_e_f64s(tile.sums[index][v], x[v], form);
-                        }
-                    }
-                    if let Some(sum) = forms.get_mut(index) {
-                        let earlier = if steps[0].first_column == 0 { 0.0 } else { *sum };
-                        *sum = earlier + simd.reduce_sum_f64s(form);
-                    }
+        let Self { triangle, rows, weights, sums, work } = self;
+        let (side, cells) = (triangle.side, S::as_simd_f64s(&triangle.cells).0);
+        let products = S::as_mut_simd_f64s(work).0.as_chunks_mut().0;
+        for (run, rows) in rows.runs() {
+            let weights = weights.map_or(&[1.0; RUN][..], |weights| &weights[run]);
+            walk(simd, side, rows, &mut Products::<S> { side, cells, products, weights, sums });
+        }
+    }
+}
+
+struct Products<'a, S: Simd> {
+    side: usize,
+    /// Those of the tiles still to come.
+    cells: &'a [S::f64s],
+    /// For each row x, what the panel's tiles so far give of xᵀ L.
+    products: &'a mut [[S::f64s; PANEL]],
+    weights: &'a [f64],
+    sums: &'a mut [f64],
+}
+
+impl<S: Simd> Kernel<S> for Products<'_, S> {
+    #[inline(always)]
+    fn apply<const HEIGHT: usize, const TOP: bool>(&mut self, tile: Tile<'_, S, HEIGHT, TOP>) {
+        let (cells, later) = self.cells.split_at(tile.cells());
+        self.cells = later;
+        let (simd, zero) = (tile.simd, tile.simd.splat_f64s(0.0));
+        let mut held = [zero; MOST_CELLS];
+        held[..tile.cells()].copy_from_slice(cells);
+        let (rows, sums) = (tile.rows.rows, &mut *self.sums);
+        let (products, weights) = (&mut self.products[..rows.len()], &self.weights[..rows.len()]);
+        let ends_panel = tile.first_row + HEIGHT == self.side;
+        for (entry, (down, across)) in tile.sides().enumerate() {
+            let kept = &mut products[entry];
+            let mut product = if TOP { [zero; PANEL] } else { *kept };
+            for j in tile.narrow()..HEIGHT {
+                for v in 0..tile.vectors() {
+                    let cell = held[tile.place(j) + v];
+                    product[v] = simd.mul_add_e_f64s(simd.splat_f64s(down[j]), cell, product[v]);
                 }
             }
-            upcoming = [].iter();
-        }
-    }
-}
-
-/// The part of xᵀ L that lies in one panel, for a few rows x. It stays in registers.
-struct Tile<'a, S: Simd> {
-    simd: S,
-    x: [&'a [f64]; TOGETHER],
-    sums: [[S::f64s; PANEL]; TOGETHER],
-    upcoming: Option<(Listed<'a>, &'a [u32; TOGETHER])>,
-}
-
-impl<S: Simd> Tile<'_, S> {
-    /// Adds the `cells` of a step whose rows start at `first`.
-    #[inline(always)]
-    fn add_step<const VECTORS: usize>(&mut self, mut first: usize, cells: &[S::f64s]) {
-        let simd = self.simd;
-        let (whole, rest) = cells.as_chunks::<VECTORS>().0.as_chunks::<LINE>();
-        for cells in whole {
-            self.add_rows(simd, first, cells);
-            first += LINE;
-        }
-        if !rest.is_empty() {
-            self.add_rows(simd, first, rest);
-        }
-    }
-
-    #[inline(always)]
-    fn add_rows<const VECTORS: usize>(
-        &mut self,
-        simd: S,
-        first: usize,
-        cells: &[[S::f64s; VECTORS]],
-    ) {
-        if let Some((matrix, rows)) = self.upcoming {
-            rows.iter().for_each(|&row| matrix.prefetch(row, first));
-        }
-        let column = |index: usize| &self.x[index][first..][..cells.len()];
-        let x = [column(0), column(1), column(2), column(3)];
-        for j in 0..cells.len() {
-            for (sums, x) in self.sums.iter_mut().zip(x) {
-                for v in 0..VECTORS {
-                    sums[v] = simd.mul_add_e_f64s(simd.splat_f64s(x[j]), cells[j][v], sums[v]);
+            if TOP {
+                // One long sum would wait on itself.
+                let mut narrow = zero;
+                for j in 0..tile.narrow() {
+                    narrow = simd.mul_add_e_f64s(simd.splat_f64s(down[j]), held[j], narrow);
                 }
+                product[0] = simd.add_f64s(product[0], narrow);
+                prefetch(sums.as_ptr().wrapping_add(rows[entry] as usize));
+            }
+            if ends_panel {
+                let mut form = simd.mul_f64s(product[0], across[0]);
+                for v in 1..tile.vectors() {
+                    form = simd.mul_add_e_f64s(product[v], across[v], form);
+                }
+                kept[0] = form;
+            } else {
+                *kept = product;
+            }
+        }
+        if ends_panel {
+            for ((&row, [form, ..]), weight) in rows.iter().zip(products).zip(weights) {
+                sums[row as usize] += weight * simd.reduce_sum_f64s(*form);
             }
         }
     }

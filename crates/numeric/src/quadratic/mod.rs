@@ -6,8 +6,10 @@
 mod forms;
 mod gram;
 mod rows;
+mod tiles;
 mod triangle;
 
+pub use forms::Forms;
 pub use rows::{Listed, RowMatrix};
 pub use triangle::{LowerTriangle, packed_length, pairs, unpack};
 
@@ -56,14 +58,17 @@ mod tests {
             };
             assert_eq!(packed, pairs(side).map(cell).collect::<Vec<f64>>(), "{arch:?}, {side}");
 
-            let (mut triangle, mut forms) =
-                (LowerTriangle::zeros_for(arch, side), vec![1.0; entries.len()]);
+            let (mut triangle, mut sums) = (LowerTriangle::zeros_for(arch, side), vec![1.0; 90]);
             triangle.set_packed(&packed);
-            triangle.forms(rows.part(entries.clone()), &mut forms);
-            let form = |at: usize| {
-                pairs(side).zip(&packed).map(|((j, k), l)| l * x(at)[j] * x(at)[k]).sum()
-            };
-            assert_eq!(forms, entries.clone().map(form).collect::<Vec<f64>>(), "{arch:?}, {side}");
+            let (rows, mut forms) = (rows.part(entries.clone()), Forms::default());
+            forms.add(&triangle, rows, None, &mut sums);
+            forms.add(&triangle, rows, Some(&weights[entries.clone()]), &mut sums);
+            let mut expected = vec![1.0; 90];
+            for at in entries.clone() {
+                let terms = pairs(side).zip(&packed).map(|((j, k), l)| l * x(at)[j] * x(at)[k]);
+                expected[listed[at] as usize] += (1.0 + weights[at]) * terms.sum::<f64>();
+            }
+            assert_eq!(sums, expected, "{arch:?}, {side}");
         }
     }
 

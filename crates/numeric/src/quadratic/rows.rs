@@ -9,7 +9,7 @@ use crate::vector::{self, prefetch, sum_pairs, vectorized};
 
 /// The values in a cache line, which is also a whole number of vectors on every processor.
 pub(super) const LINE: usize = 8;
-const RUN: usize = 64;
+pub(super) const RUN: usize = 64;
 
 /// A matrix whose rows each start on a cache line, and are padded with zeros to its end.
 #[derive(Debug, Clone)]
@@ -130,7 +130,7 @@ impl<'a> Listed<'a> {
                         vector::add(
                             &mut line,
                             weights[row as usize],
-                            &self.row(row)[first..][..LINE],
+                            &self.start(row, first + LINE)[first..],
                         );
                     }
                 },
@@ -139,14 +139,23 @@ impl<'a> Listed<'a> {
         }
     }
 
-    /// Parts that stay in cache from one panel to the next.
+    /// Parts of at most [`RUN`] rows, which stay in cache from one tile to the next.
     #[inline(always)]
     pub(super) fn runs(self) -> impl Iterator<Item = (Range<usize>, Self)> {
-        // A short last run would cost as many loads and stores of the triangle as a whole one.
-        let (length, count) = (self.rows.len(), (self.rows.len() / RUN).max(1));
-        let end = move |run: usize| if run == count { length } else { run * RUN };
-        let runs = (0..count).map(move |run| end(run)..end(run + 1));
-        runs.map(move |run| (run.clone(), self.part(run)))
+        let (length, mut first) = (self.rows.len(), 0);
+        std::iter::from_fn(move || {
+            // A very short last run would not repay loading the triangle, so the last two share.
+            let left = length - first;
+            let run = first..first + if left <= RUN { left } else { RUN.min(left / 2) };
+            first = run.end;
+            (left > 0).then(|| (run.clone(), self.part(run)))
+        })
+    }
+
+    /// The same rows, from `column` on.
+    #[inline(always)]
+    pub(super) fn skip_columns(self, column: usize) -> Self {
+        Self { values: &self.values[column..], ..self }
     }
 
     /// The list from one run later on.
@@ -155,14 +164,48 @@ impl<'a> Listed<'a> {
         self.to_end.get(RUN..).unwrap_or_default()
     }
 
+    /// The first `length` values of `row`.
     #[inline(always)]
-    pub(super) fn row(self, row: u32) -> &'a [f64] {
-        let (row, stride) = (row as usize, self.stride as usize);
-        &self.values[row * stride..row * stride + stride]
+    pub(super) fn start(self, row: u32, length: usize) -> &'a [f64] {
+        let first = row as usize * self.stride as usize;
+        &self.values[first..first + length]
     }
 
     #[inline(always)]
     pub(super) fn prefetch(self, row: u32, column: usize) {
         prefetch(self.values.as_ptr().wrapping_add(row as usize * self.stride as usize + column));
+    }
+}
+
+/// A weight for each entry of a list. Where all are 1, a kernel is compiled without them.
+pub(super) trait Weights: Copy {
+    fn get(self, entry: usize) -> Option<f64>;
+    fn part(self, entries: Range<usize>) -> Self;
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Ones;
+
+impl Weights for Ones {
+    #[inline(always)]
+    fn get(self, _: usize) -> Option<f64> {
+        None
+    }
+
+    #[inline(always)]
+    fn part(self, _: Range<usize>) -> Self {
+        self
+    }
+}
+
+impl Weights for &[f64] {
+    #[inline(always)]
+    fn get(self, entry: usize) -> Option<f64> {
+        Some(self[entry])
+    }
+
+    #[inline(always)]
+    fn part(self, entries: Range<usize>) -> Self {
+        &self[entries]
     }
 }

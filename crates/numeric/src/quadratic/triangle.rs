@@ -8,7 +8,7 @@ use pulp::{Arch, Simd};
 use crate::Buffer;
 use crate::vector::{self, vectorized};
 
-/// The vectors across a panel. Times four rows, they fill the registers of AVX2.
+/// The vectors across a panel. Times four rows, they all but fill the registers of AVX2.
 pub(super) const PANEL: usize = 3;
 
 /// The cells (j, k) of a lower triangle, row after row. This order is called *packed*.
@@ -37,16 +37,14 @@ pub struct LowerTriangle {
 }
 
 /// The part of a panel in which every row has the same number of vectors.
-#[derive(Clone)]
-pub(super) struct Step {
-    pub(super) rows: Range<usize>,
-    pub(super) first_column: usize,
-    pub(super) vectors: usize,
+struct Step {
+    rows: Range<usize>,
+    first_column: usize,
+    vectors: usize,
 }
 
 /// Each panel from left to right, as it widens from the diagonal down. A step may have no rows.
-#[inline(always)]
-pub(super) fn panels(side: usize, lanes: usize) -> impl Iterator<Item = [Step; PANEL]> {
+fn panels(side: usize, lanes: usize) -> impl Iterator<Item = [Step; PANEL]> {
     (0..side.div_ceil(PANEL * lanes)).map(move |panel| {
         let first_column = panel * PANEL * lanes;
         let start = |step: usize| side.min(first_column + step * lanes);

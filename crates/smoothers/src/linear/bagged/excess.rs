@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use numeric::quadratic::{LowerTriangle, RowMatrix};
-use numeric::vector::{push_set_bits, vectorized};
+use numeric::quadratic::{Forms, LowerTriangle, RowMatrix};
+use numeric::vector::{bits_above, push_set_bits, vectorized};
 use resample::Counts;
 
 #[derive(Default)]
@@ -12,7 +12,7 @@ pub(super) struct Excess {
     offsets: Vec<u32>,
     /// How far each row is above the cap.
     counts: Vec<f64>,
-    forms: Vec<f64>,
+    forms: Forms,
 }
 
 impl Excess {
@@ -46,12 +46,7 @@ impl Excess {
         inverse: &LowerTriangle,
         sums: &mut [f64],
     ) {
-        let offsets = &self.offsets;
-        self.forms.resize(offsets.len(), 0.0);
-        inverse.forms(matrix.listed(first, offsets), &mut self.forms);
-        for ((&offset, count), form) in offsets.iter().zip(&self.counts).zip(&self.forms) {
-            sums[offset as usize] += count * form;
-        }
+        self.forms.add(inverse, matrix.listed(first, &self.offsets), Some(&self.counts), sums);
     }
 }
 
@@ -62,10 +57,7 @@ fn push_offsets_above(cap: u8, counts: &[u8], offsets: &mut Vec<u32>) {
     let mut last = [0; 64];
     last[..rest.len()].copy_from_slice(rest);
     for index in 0..=lines.len() {
-        let mut above = 0_u64;
-        for (bit, &count) in lines.get(index).unwrap_or(&last).iter().enumerate() {
-            above |= u64::from(count > cap) << bit;
-        }
+        let above = bits_above(lines.get(index).unwrap_or(&last), cap);
         push_set_bits::<4>(offsets, 64 * index as u32, above);
     }
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use estimator::parallel::{self, even_runs, runs};
 use faer::{Mat, MatRef};
 use numeric::matrix::BLOCK_ROWS;
-use numeric::quadratic::{Listed, LowerTriangle, RowMatrix, packed_length};
+use numeric::quadratic::{Forms, Listed, LowerTriangle, RowMatrix, packed_length};
 
 use super::excess::Excess;
 use super::patterns::{Coding, Sorted};
@@ -21,6 +21,7 @@ const SPAN_ROWS: Range<usize> = 1 << 13..1 << 16;
 /// The parts of a span that threads whiten.
 const PARTS: usize = 16;
 
+#[derive(Clone)]
 pub(super) struct Pooled {
     pub(super) coding: Coding,
     /// The most rows that are sorted together.
@@ -98,16 +99,16 @@ impl Pooled {
     ) -> Vec<f64> {
         let (mut sums, first) = (vec![0.0; rows.len()], rows.start - self.loaded.start);
         let (mut spare, mut sorted, mut excess) = self.work_space(whitened.rank());
-        let mut forms = Vec::new();
+        let mut forms = Forms::default();
         for set in even_runs(bags.clone(), self.coding.members) {
             let inverses = &inverses[set.start - bags.start..][..set.len()];
             if let [zero, spare @ ..] = &mut spare[..] {
                 sorted.sort(whitened.counts(&set), rows);
-                forms.resize(sorted.rows.len(), 0.0);
                 let tree = Tree { rows: self.matrix.listed(first, &sorted.rows), sorted: &sorted };
-                tree.write_forms(sorted.root(), zero, inverses, spare, &mut forms);
-                let sums = &mut sums[..];
-                sorted.rows.iter().zip(&forms).for_each(|(&row, form)| sums[row as usize] += form);
+                let mut add = |pooled: &LowerTriangle, rows: Listed<'_>| {
+                    forms.add(pooled, rows, None, &mut sums)
+                };
+                tree.for_each_pattern(sorted.root(), zero, inverses, spare, &mut add);
             }
             for (member, inverse) in whitened.counts(&set).zip(inverses) {
                 excess.list(self.coding.cap, member, rows);
@@ -165,19 +166,18 @@ impl Tree<'_> {
         }
     }
 
-    /// Writes the quadratic form of each row of `branch`, in `base` plus its counts times the
+    /// Hands `visit` the rows of each pattern in `branch`, with `base` plus their counts times the
     /// `inverses` of the members that it has yet to branch on.
-    fn write_forms(
+    fn for_each_pattern(
         &self,
         branch: Range<usize>,
         base: &LowerTriangle,
         inverses: &[LowerTriangle],
         spare: &mut [LowerTriangle],
-        forms: &mut [f64],
+        visit: &mut impl FnMut(&LowerTriangle, Listed<'_>),
     ) {
         let ([inverse, inverses @ ..], [pooled, spare @ ..]) = (inverses, spare) else {
-            let entries = self.sorted.entries(&branch);
-            return base.forms(self.rows.part(entries.clone()), &mut forms[entries]);
+            return visit(base, self.rows.part(self.sorted.entries(&branch)));
         };
         for (count, branch) in self.sorted.branches(branch) {
             if self.sorted.entries(&branch).is_empty() {
@@ -186,7 +186,13 @@ impl Tree<'_> {
             if count > 0 {
                 pooled.set_sum(base, count.into(), inverse);
             }
-            self.write_forms(branch, if count > 0 { pooled } else { base }, inverses, spare, forms);
+            self.for_each_pattern(
+                branch,
+                if count > 0 { pooled } else { base },
+                inverses,
+                spare,
+                visit,
+            );
         }
     }
 }
