@@ -45,6 +45,15 @@ impl<T: Pod> Buffer<T> {
         Self::try_zeros(length).unwrap_or_else(|| Self::on_heap(length))
     }
 
+    /// At least `length` cells. If there were fewer, they are all new zeros.
+    #[inline]
+    pub fn at_least(&mut self, length: usize) -> &mut [T] {
+        if self.len() < length {
+            *self = Self::zeros(length);
+        }
+        self
+    }
+
     fn on_heap(length: usize) -> Self {
         let spare = CACHE_LINE / size_of::<T>();
         let mut cells = bytemuck::zeroed_vec::<T>(length + spare);
@@ -56,6 +65,12 @@ impl<T: Pod> Buffer<T> {
         let skipped = cells.as_ptr().align_offset(CACHE_LINE).min(spare);
         cells.truncate(skipped + length);
         Self(Storage::Heap { cells, skipped })
+    }
+}
+
+impl<T> Default for Buffer<T> {
+    fn default() -> Self {
+        Vec::new().into()
     }
 }
 

@@ -2,33 +2,24 @@
 
 use pulp::Simd;
 
-use super::rows::{LINE, Listed, RUN};
+use super::Kernels;
+use super::rows::Listed;
+use super::run::{RUN, Run};
 use super::tiles::{Kernel, MOST_CELLS, Tile, walk};
 use super::triangle::{LowerTriangle, PANEL};
-use crate::Buffer;
 use crate::vector::prefetch;
 
-/// Work space for quadratic forms.
-#[derive(Debug)]
-pub struct Forms(Buffer<f64>);
-
-impl Default for Forms {
-    fn default() -> Self {
-        Self(Buffer::zeros(RUN * PANEL * LINE))
-    }
-}
-
-impl Forms {
+impl Kernels {
     /// For each of the `rows` x, adds Σ Lⱼₖ xⱼ xₖ to the entry of `sums` that the list names it by.
     /// Any `weights`, one for each entry of the list, multiply the forms.
-    pub fn add(
+    pub fn add_forms(
         &mut self,
         triangle: &LowerTriangle,
         rows: Listed<'_>,
         weights: Option<&[f64]>,
         sums: &mut [f64],
     ) {
-        triangle.arch.dispatch(AddForms { triangle, rows, weights, sums, work: &mut self.0 });
+        triangle.arch.dispatch(AddForms { triangle, rows, weights, sums, work: self });
     }
 }
 
@@ -37,7 +28,7 @@ struct AddForms<'a> {
     rows: Listed<'a>,
     weights: Option<&'a [f64]>,
     sums: &'a mut [f64],
-    work: &'a mut [f64],
+    work: &'a mut Kernels,
 }
 
 impl pulp::WithSimd for AddForms<'_> {
@@ -47,10 +38,17 @@ impl pulp::WithSimd for AddForms<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { triangle, rows, weights, sums, work } = self;
         let (side, cells) = (triangle.side, S::as_simd_f64s(&triangle.cells).0);
-        let products = S::as_mut_simd_f64s(work).0.as_chunks_mut().0;
-        for (run, rows) in rows.runs() {
-            let weights = weights.map_or(&[1.0; RUN][..], |weights| &weights[run]);
-            walk(simd, side, rows, &mut Products::<S> { side, cells, products, weights, sums });
+        let partial = work.partial.at_least(RUN * (PANEL + 1) * S::F64_LANES);
+        let partial = S::as_mut_simd_f64s(partial).0.as_chunks_mut().0;
+        let mut starts = [&[][..]; RUN];
+        for (entries, rows) in rows.runs() {
+            rows.rows.iter().for_each(|&row| prefetch(sums.as_ptr().wrapping_add(row as usize)));
+            let run = Run::new(rows, &mut starts);
+            walk(simd, side, &run, &mut Products::<S> { side, cells, partial });
+            for ((entry, &row), [.., form]) in entries.zip(rows.rows).zip(&mut *partial) {
+                let form = simd.reduce_sum_f64s(std::mem::replace(form, simd.splat_f64s(0.0)));
+                sums[row as usize] += weights.map_or(form, |weights| weights[entry] * form);
+            }
         }
     }
 }
@@ -59,10 +57,9 @@ struct Products<'a, S: Simd> {
     side: usize,
     /// Those of the tiles still to come.
     cells: &'a [S::f64s],
-    /// For each row x, what the panel's tiles so far give of xᵀ L.
-    products: &'a mut [[S::f64s; PANEL]],
-    weights: &'a [f64],
-    sums: &'a mut [f64],
+    /// For each row x, what the panel's tiles so far give of xᵀ L, and then what the earlier panels
+    /// give of the form. That is zero between runs.
+    partial: &'a mut [[S::f64s; PANEL + 1]],
 }
 
 impl<S: Simd> Kernel<S> for Products<'_, S> {
@@ -73,40 +70,29 @@ impl<S: Simd> Kernel<S> for Products<'_, S> {
         let (simd, zero) = (tile.simd, tile.simd.splat_f64s(0.0));
         let mut held = [zero; MOST_CELLS];
         held[..tile.cells()].copy_from_slice(cells);
-        let (rows, sums) = (tile.rows.rows, &mut *self.sums);
-        let (products, weights) = (&mut self.products[..rows.len()], &self.weights[..rows.len()]);
         let ends_panel = tile.first_row + HEIGHT == self.side;
-        for (entry, (down, across)) in tile.sides().enumerate() {
-            let kept = &mut products[entry];
+        for ((down, across), [kept @ .., form]) in tile.sides().zip(&mut *self.partial) {
             let mut product = if TOP { [zero; PANEL] } else { *kept };
-            for j in tile.narrow()..HEIGHT {
-                for v in 0..tile.vectors() {
-                    let cell = held[tile.place(j) + v];
-                    product[v] = simd.mul_add_e_f64s(simd.splat_f64s(down[j]), cell, product[v]);
-                }
-            }
-            if TOP {
-                // One long sum would wait on itself.
-                let mut narrow = zero;
-                for j in 0..tile.narrow() {
-                    narrow = simd.mul_add_e_f64s(simd.splat_f64s(down[j]), held[j], narrow);
-                }
-                product[0] = simd.add_f64s(product[0], narrow);
-                prefetch(sums.as_ptr().wrapping_add(rows[entry] as usize));
-            }
+            tile.for_each_cell(
+                #[inline(always)]
+                |j, v, cell| {
+                    let x = simd.splat_f64s(down[j]);
+                    // Adding to zero would take a register that the top tile cannot spare.
+                    product[v] = if TOP && j == tile.first_reaching(v) {
+                        simd.mul_f64s(x, held[cell])
+                    } else {
+                        simd.mul_add_e_f64s(x, held[cell], product[v])
+                    };
+                },
+            );
             if ends_panel {
-                let mut form = simd.mul_f64s(product[0], across[0]);
-                for v in 1..tile.vectors() {
-                    form = simd.mul_add_e_f64s(product[v], across[v], form);
+                let mut sum = *form;
+                for v in 0..tile.vectors() {
+                    sum = simd.mul_add_e_f64s(product[v], across[v], sum);
                 }
-                kept[0] = form;
+                *form = sum;
             } else {
                 *kept = product;
-            }
-        }
-        if ends_panel {
-            for ((&row, [form, ..]), weight) in rows.iter().zip(products).zip(weights) {
-                sums[row as usize] += weight * simd.reduce_sum_f64s(*form);
             }
         }
     }

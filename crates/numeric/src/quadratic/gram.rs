@@ -2,71 +2,74 @@
 
 use pulp::Simd;
 
-use super::rows::{Listed, Ones, Weights};
+use super::Kernels;
+use super::rows::Listed;
+use super::run::{RUN, Run};
 use super::tiles::{Kernel, MOST_CELLS, Tile, walk};
-use super::triangle::{LowerTriangle, PANEL};
+use super::triangle::LowerTriangle;
 
-impl LowerTriangle {
-    /// Adds x xᵀ for each of the `rows` x.
-    pub fn add_gram(&mut self, rows: Listed<'_>) {
-        self.arch.dispatch(AddGram { triangle: self, rows, weights: Ones });
-    }
-
-    /// Adds w x xᵀ for each of the `rows` x and its entry w of `weights`.
-    pub fn add_weighted_gram(&mut self, rows: Listed<'_>, weights: &[f64]) {
-        self.arch.dispatch(AddGram { triangle: self, rows, weights });
+impl Kernels {
+    /// Adds x xᵀ to `triangle` for each of the `rows` x. Any `weights`, one for each entry of the
+    /// list and none negative, multiply the terms.
+    pub fn add_gram(
+        &mut self,
+        triangle: &mut LowerTriangle,
+        rows: Listed<'_>,
+        weights: Option<&[f64]>,
+    ) {
+        triangle.arch.dispatch(AddGram { triangle, rows, weights, work: self });
     }
 }
 
-struct AddGram<'a, W> {
+struct AddGram<'a> {
     triangle: &'a mut LowerTriangle,
     rows: Listed<'a>,
-    weights: W,
+    weights: Option<&'a [f64]>,
+    work: &'a mut Kernels,
 }
 
-impl<W: Weights> pulp::WithSimd for AddGram<'_, W> {
+impl pulp::WithSimd for AddGram<'_> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { triangle, rows, weights } = self;
+        let Self { triangle, rows, weights, work } = self;
         let (side, cells) = (triangle.side, S::as_mut_simd_f64s(&mut triangle.cells).0);
-        for (run, rows) in rows.runs() {
-            walk(simd, side, rows, &mut Sums::<S, W> { cells, weights: weights.part(run) });
+        let mut starts = [&[][..]; RUN];
+        for (entries, rows) in rows.runs() {
+            let mut copies;
+            let run = match weights {
+                None => Run::new(rows, &mut starts),
+                Some(weights) => {
+                    copies = [&[][..]; RUN];
+                    Run::weighted(rows, side, &weights[entries], &mut work.weighted, &mut copies)
+                }
+            };
+            walk(simd, side, &run, &mut Sums::<S> { cells });
         }
     }
 }
 
-struct Sums<'a, S: Simd, W> {
+struct Sums<'a, S: Simd> {
     /// Those of the tiles still to come.
     cells: &'a mut [S::f64s],
-    weights: W,
 }
 
-impl<S: Simd, W: Weights> Kernel<S> for Sums<'_, S, W> {
+impl<S: Simd> Kernel<S> for Sums<'_, S> {
     #[inline(always)]
     fn apply<const HEIGHT: usize, const TOP: bool>(&mut self, tile: Tile<'_, S, HEIGHT, TOP>) {
         let (cells, later) = std::mem::take(&mut self.cells).split_at_mut(tile.cells());
         self.cells = later;
         let simd = tile.simd;
         let mut sums = [simd.splat_f64s(0.0); MOST_CELLS];
-        for (entry, (down, across)) in tile.sides().enumerate() {
-            let mut weighted = [across[0]; PANEL];
-            for v in 0..tile.vectors() {
-                weighted[v] = match self.weights.get(entry) {
-                    Some(weight) => simd.mul_f64s(across[v], simd.splat_f64s(weight)),
-                    None => across[v],
-                };
-            }
-            for j in 0..tile.narrow() {
-                sums[j] = simd.mul_add_e_f64s(simd.splat_f64s(down[j]), weighted[0], sums[j]);
-            }
-            for j in tile.narrow()..HEIGHT {
-                for v in 0..tile.vectors() {
-                    let sum = &mut sums[tile.place(j) + v];
-                    *sum = simd.mul_add_e_f64s(simd.splat_f64s(down[j]), weighted[v], *sum);
-                }
-            }
+        for (down, across) in tile.sides() {
+            tile.for_each_cell(
+                #[inline(always)]
+                |j, v, cell| {
+                    sums[cell] =
+                        simd.mul_add_e_f64s(simd.splat_f64s(down[j]), across[v], sums[cell]);
+                },
+            );
         }
         for cell in 0..tile.cells() {
             cells[cell] = simd.add_f64s(cells[cell], sums[cell]);

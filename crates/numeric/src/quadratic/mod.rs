@@ -6,12 +6,21 @@
 mod forms;
 mod gram;
 mod rows;
+mod run;
 mod tiles;
 mod triangle;
 
-pub use forms::Forms;
 pub use rows::{Listed, RowMatrix};
 pub use triangle::{LowerTriangle, packed_length, pairs, unpack};
+
+use crate::Buffer;
+
+/// Gram matrices and quadratic forms, with the work space that they reuse from call to call.
+#[derive(Debug, Default)]
+pub struct Kernels {
+    weighted: Buffer<f64>,
+    partial: Buffer<f64>,
+}
 
 #[cfg(test)]
 mod tests {
@@ -36,7 +45,7 @@ mod tests {
     #[test]
     fn the_kernels_equal_plain_sums_at_every_side() {
         let listed: Vec<u32> = (0..150).map(|index| index * 37 % 90).collect();
-        let weights: Vec<f64> = (0..listed.len()).map(whole).collect();
+        let weights: Vec<f64> = (0..listed.len()).map(|entry| whole(entry).powi(2)).collect();
         for (arch, side) in
             all_archs().into_iter().flat_map(|arch| (0..=57).map(move |side| (arch, side)))
         {
@@ -49,8 +58,9 @@ mod tests {
             let x = |entry: usize| matrix.row(10 + listed[entry] as usize);
 
             let mut triangle = LowerTriangle::zeros_for(arch, side);
-            triangle.add_gram(rows.part(entries.clone()));
-            triangle.add_weighted_gram(rows.part(entries.clone()), &weights[entries.clone()]);
+            let (rows, mut kernels) = (rows.part(entries.clone()), Kernels::default());
+            kernels.add_gram(&mut triangle, rows, None);
+            kernels.add_gram(&mut triangle, rows, Some(&weights[entries.clone()]));
             let mut packed = vec![0.0; packed_length(side)];
             triangle.add_to_packed(&mut packed);
             let cell = |(j, k): (usize, usize)| {
@@ -60,9 +70,8 @@ mod tests {
 
             let (mut triangle, mut sums) = (LowerTriangle::zeros_for(arch, side), vec![1.0; 90]);
             triangle.set_packed(&packed);
-            let (rows, mut forms) = (rows.part(entries.clone()), Forms::default());
-            forms.add(&triangle, rows, None, &mut sums);
-            forms.add(&triangle, rows, Some(&weights[entries.clone()]), &mut sums);
+            kernels.add_forms(&triangle, rows, None, &mut sums);
+            kernels.add_forms(&triangle, rows, Some(&weights[entries.clone()]), &mut sums);
             let mut expected = vec![1.0; 90];
             for at in entries.clone() {
                 let terms = pairs(side).zip(&packed).map(|((j, k), l)| l * x(at)[j] * x(at)[k]);

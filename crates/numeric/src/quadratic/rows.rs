@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use faer::{MatMut, MatRef};
 
+use super::run::RUN;
 use crate::Buffer;
 use crate::vector::{self, prefetch, sum_pairs, vectorized};
 
 /// The values in a cache line, which is also a whole number of vectors on every processor.
 pub(super) const LINE: usize = 8;
-pub(super) const RUN: usize = 64;
 
 /// A matrix whose rows each start on a cache line, and are padded with zeros to its end.
 #[derive(Debug, Clone)]
@@ -139,7 +139,7 @@ impl<'a> Listed<'a> {
         }
     }
 
-    /// Parts of at most [`RUN`] rows, which stay in cache from one tile to the next.
+    /// Parts of at most [`RUN`] rows.
     #[inline(always)]
     pub(super) fn runs(self) -> impl Iterator<Item = (Range<usize>, Self)> {
         let (length, mut first) = (self.rows.len(), 0);
@@ -152,16 +152,16 @@ impl<'a> Listed<'a> {
         })
     }
 
-    /// The same rows, from `column` on.
+    /// As many rows from one run later on, or these again at the end of the list.
     #[inline(always)]
-    pub(super) fn skip_columns(self, column: usize) -> Self {
-        Self { values: &self.values[column..], ..self }
+    pub(super) fn upcoming(self) -> Self {
+        Self { rows: self.to_end.get(RUN..RUN + self.rows.len()).unwrap_or(self.rows), ..self }
     }
 
-    /// The list from one run later on.
+    /// The values from the start of `row` on.
     #[inline(always)]
-    pub(super) fn upcoming(self) -> &'a [u32] {
-        self.to_end.get(RUN..).unwrap_or_default()
+    pub(super) fn onward(self, row: u32) -> &'a [f64] {
+        &self.values[row as usize * self.stride as usize..]
     }
 
     /// The first `length` values of `row`.
@@ -174,38 +174,5 @@ impl<'a> Listed<'a> {
     #[inline(always)]
     pub(super) fn prefetch(self, row: u32, column: usize) {
         prefetch(self.values.as_ptr().wrapping_add(row as usize * self.stride as usize + column));
-    }
-}
-
-/// A weight for each entry of a list. Where all are 1, a kernel is compiled without them.
-pub(super) trait Weights: Copy {
-    fn get(self, entry: usize) -> Option<f64>;
-    fn part(self, entries: Range<usize>) -> Self;
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Ones;
-
-impl Weights for Ones {
-    #[inline(always)]
-    fn get(self, _: usize) -> Option<f64> {
-        None
-    }
-
-    #[inline(always)]
-    fn part(self, _: Range<usize>) -> Self {
-        self
-    }
-}
-
-impl Weights for &[f64] {
-    #[inline(always)]
-    fn get(self, entry: usize) -> Option<f64> {
-        Some(self[entry])
-    }
-
-    #[inline(always)]
-    fn part(self, entries: Range<usize>) -> Self {
-        &self[entries]
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use numeric::quadratic::{Forms, LowerTriangle, RowMatrix};
+use numeric::quadratic::{Kernels, LowerTriangle, RowMatrix};
 use numeric::vector::{bits_above, push_set_bits, vectorized};
 use resample::Counts;
 
@@ -12,7 +12,7 @@ pub(super) struct Excess {
     offsets: Vec<u32>,
     /// How far each row is above the cap.
     counts: Vec<f64>,
-    forms: Forms,
+    kernels: Kernels,
 }
 
 impl Excess {
@@ -34,8 +34,8 @@ impl Excess {
     }
 
     /// Adds the rows to `gram`. They start at row `first` of `matrix`.
-    pub(super) fn add_gram(&self, matrix: &RowMatrix, first: usize, gram: &mut LowerTriangle) {
-        gram.add_weighted_gram(matrix.listed(first, &self.offsets), &self.counts);
+    pub(super) fn add_gram(&mut self, matrix: &RowMatrix, first: usize, gram: &mut LowerTriangle) {
+        self.kernels.add_gram(gram, matrix.listed(first, &self.offsets), Some(&self.counts));
     }
 
     /// Adds each row's excess times its quadratic form to its entry of `sums`.
@@ -46,7 +46,12 @@ impl Excess {
         inverse: &LowerTriangle,
         sums: &mut [f64],
     ) {
-        self.forms.add(inverse, matrix.listed(first, &self.offsets), Some(&self.counts), sums);
+        self.kernels.add_forms(
+            inverse,
+            matrix.listed(first, &self.offsets),
+            Some(&self.counts),
+            sums,
+        );
     }
 }
 

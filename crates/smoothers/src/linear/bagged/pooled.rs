@@ -9,7 +9,7 @@ use std::ops::Range;
 use estimator::parallel::{self, even_runs, runs};
 use faer::{Mat, MatRef};
 use numeric::matrix::BLOCK_ROWS;
-use numeric::quadratic::{Forms, Listed, LowerTriangle, RowMatrix, packed_length};
+use numeric::quadratic::{Kernels, Listed, LowerTriangle, RowMatrix, packed_length};
 
 use super::excess::Excess;
 use super::patterns::{Coding, Sorted};
@@ -17,7 +17,7 @@ use super::whitened::{Task, Whitened};
 
 /// Rows are sorted in spans of about this many bytes, which stay in the last-level cache.
 const SPAN_BYTES: usize = 12 << 20;
-const SPAN_ROWS: Range<usize> = 1 << 13..1 << 16;
+const SPAN_ROWS: Range<usize> = 1 << 13..1 << 15;
 /// The parts of a span that threads whiten.
 const PARTS: usize = 16;
 
@@ -74,11 +74,12 @@ impl Pooled {
         let mut packed = Mat::zeros(packed_length(side), bags.len());
         let mut grams = vec![LowerTriangle::zeros(side); self.coding.members];
         let (mut spare, mut sorted, mut excess) = self.work_space(side);
+        let mut kernels = Kernels::default();
         for set in even_runs(bags.clone(), self.coding.members) {
             if let [total, spare @ ..] = &mut spare[..] {
                 sorted.sort(whitened.counts(&set), rows);
                 let tree = Tree { rows: self.matrix.listed(first, &sorted.rows), sorted: &sorted };
-                tree.add_grams(sorted.root(), total, &mut grams[..set.len()], spare);
+                tree.add_grams(sorted.root(), total, &mut grams[..set.len()], spare, &mut kernels);
             }
             for ((member, bag), gram) in whitened.counts(&set).zip(set).zip(&mut grams) {
                 excess.list(self.coding.cap, member, rows);
@@ -99,14 +100,14 @@ impl Pooled {
     ) -> Vec<f64> {
         let (mut sums, first) = (vec![0.0; rows.len()], rows.start - self.loaded.start);
         let (mut spare, mut sorted, mut excess) = self.work_space(whitened.rank());
-        let mut forms = Forms::default();
+        let mut kernels = Kernels::default();
         for set in even_runs(bags.clone(), self.coding.members) {
             let inverses = &inverses[set.start - bags.start..][..set.len()];
             if let [zero, spare @ ..] = &mut spare[..] {
                 sorted.sort(whitened.counts(&set), rows);
                 let tree = Tree { rows: self.matrix.listed(first, &sorted.rows), sorted: &sorted };
                 let mut add = |pooled: &LowerTriangle, rows: Listed<'_>| {
-                    forms.add(pooled, rows, None, &mut sums)
+                    kernels.add_forms(pooled, rows, None, &mut sums)
                 };
                 tree.for_each_pattern(sorted.root(), zero, inverses, spare, &mut add);
             }
@@ -150,6 +151,7 @@ impl Tree<'_> {
         total: &mut LowerTriangle,
         grams: &mut [LowerTriangle],
         spare: &mut [LowerTriangle],
+        kernels: &mut Kernels,
     ) {
         let entries = self.sorted.entries(&branch);
         match (grams, spare) {
@@ -158,11 +160,11 @@ impl Tree<'_> {
                 // Counts fall from branch to branch, so a row of count w is in w running sums.
                 running.clear();
                 for (count, branch) in self.sorted.branches(branch) {
-                    self.add_grams(branch, running, grams, spare);
+                    self.add_grams(branch, running, grams, spare, kernels);
                     if count > 0 { gram.add(running) } else { total.add(running) }
                 }
             }
-            _ => total.add_gram(self.rows.part(entries)),
+            _ => kernels.add_gram(total, self.rows.part(entries), None),
         }
     }
 
