@@ -5,6 +5,7 @@
 
 mod forms;
 mod gram;
+mod groups;
 mod rows;
 mod run;
 mod tiles;

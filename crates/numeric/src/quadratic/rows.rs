@@ -14,9 +14,9 @@ pub(super) const LINE: usize = 8;
 /// A matrix whose rows each start on a cache line, and are padded with zeros to its end.
 #[derive(Debug, Clone)]
 pub struct RowMatrix {
-    values: Buffer<f64>,
+    pub(super) values: Buffer<f64>,
     columns: usize,
-    stride: usize,
+    pub(super) stride: usize,
 }
 
 impl RowMatrix {

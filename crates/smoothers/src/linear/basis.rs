@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use estimator::{Error, Features, Schema, validate};
+use faer::{Mat, MatRef};
 
 use super::powers::Powers;
 
@@ -14,6 +15,8 @@ pub const MAX_RANK: usize = 5_000;
 /// The most rows times expanded columns of a linear model. They take 16 GB.
 pub const MAX_CELLS: usize = 2_000_000_000;
 const MAX_DEGREE: usize = 30;
+/// With fewer columns than this, a factor is quicker as dense indicators.
+const FEWEST_ABSORBED: usize = 12;
 
 /// The columns of a linear model: an optional intercept, then each feature's in turn.
 ///
@@ -27,10 +30,11 @@ pub struct Basis {
     names: Vec<String>,
     /// One per column of the features with their powers expanded.
     terms: Vec<Term>,
+    absorbed: Option<usize>,
 }
 
 /// A numeric column, or a factor.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Term {
     /// Which of the original features this comes from.
     pub(super) feature: usize,
@@ -44,6 +48,20 @@ impl Term {
     #[inline]
     pub(super) fn column_of(&self, level: usize) -> Option<usize> {
         Some(self.columns.start + level.checked_sub(self.first_level?)?)
+    }
+
+    /// How many levels a factor has.
+    pub(super) fn levels(&self) -> usize {
+        self.columns.len() + self.first_level.unwrap_or(0)
+    }
+
+    /// `others`, which lacks this term's columns, with zeros in their place.
+    pub(super) fn insert_zeros(&self, others: MatRef<'_, f64>) -> Mat<f64> {
+        let (before, after) = others.split_at_col(self.columns.start);
+        let mut all = Mat::zeros(others.nrows(), others.ncols() + self.columns.len());
+        all.get_mut(.., ..self.columns.start).copy_from(before);
+        all.get_mut(.., self.columns.end..).copy_from(after);
+        all
     }
 }
 
@@ -82,7 +100,9 @@ impl Basis {
         check_size(features.rows(), names.len())?;
         let powers = Powers::new(features, degree, intercept && !is_penalized);
         powers.check_range(features)?;
-        Ok(Self { intercept, schema: features.schema(), powers, names, terms })
+        let widest = (0..terms.len()).max_by_key(|&term| terms[term].columns.len());
+        let absorbed = widest.filter(|&term| terms[term].columns.len() >= FEWEST_ABSORBED);
+        Ok(Self { intercept, schema: features.schema(), powers, names, terms, absorbed })
     }
 
     /// A basis whose powers are those of x itself, so that any subset of its terms means what
@@ -125,6 +145,16 @@ impl Basis {
 
     pub(super) fn terms(&self) -> &[Term] {
         &self.terms
+    }
+
+    /// The factor that is handled level by level, not as columns, and its place among the terms.
+    pub(super) fn absorbed(&self) -> Option<(usize, &Term)> {
+        self.absorbed.map(|index| (index, &self.terms[index]))
+    }
+
+    /// The columns that are not absorbed.
+    pub(super) fn dense_width(&self) -> usize {
+        self.width() - self.absorbed().map_or(0, |(_, term)| term.columns.len())
     }
 
     /// Gives one column of features per [term](Self::term_columns).

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use estimator::parallel::runs;
 use estimator::{Error, Features, Sample, parallel, validate};
 use faer::{Mat, MatMut};
-use numeric::matrix::{BLOCK_ROWS, set_trapezoid_product, squared_row_norms};
+use numeric::matrix::{BLOCK_ROWS, squared_row_norms};
 
+use super::block::{Block, Rows};
 use super::model::LinearModel;
-use super::scaling::Rows;
 use super::solution::{Criterion, Solution};
 
 /// A linear model with its sample and its factorization.
@@ -106,7 +106,7 @@ impl<'a> LinearFit<'a> {
             blocks.push((rows, block));
         }
         parallel::map(blocks, self.block_cost(), |(rows, block)| {
-            self.solution.whiten(&expanded, rows.into(), block, &mut Mat::new());
+            self.solution.whiten(&expanded, rows.into(), block, &mut Block::new());
         });
         Ok(whitened)
     }
@@ -119,7 +119,7 @@ impl<'a> LinearFit<'a> {
         rows.iter().max().map_or(Ok(()), |&last| validate::row(last, self.sample.rows()))?;
         validate::length("a column of Q", rows.len(), out.nrows())?;
         validate::length("a row of Q", self.solution.whitening.ncols(), out.ncols())?;
-        self.solution.whiten(&self.expanded, rows.into(), out, &mut Mat::new());
+        self.solution.whiten(&self.expanded, rows.into(), out, &mut Block::new());
         Ok(())
     }
 
@@ -155,7 +155,7 @@ impl<'a> LinearFit<'a> {
         let spans = runs(0..rows, length).zip(fitted).zip(residuals).zip(leverage).collect();
         let cost = self.block_cost() * length / BLOCK_ROWS;
         parallel::map(spans, cost, |(((span, fitted), residuals), leverage)| {
-            let mut work = [Mat::new(), Mat::new()];
+            let mut work = (Mat::new(), Block::new());
             for rows in runs(span.clone(), BLOCK_ROWS) {
                 let own = rows.start - span.start..rows.end - span.start;
                 let norms = self.solution.quadratic_forms(&self.expanded, rows.clone(), &mut work);
@@ -186,10 +186,10 @@ impl Solution {
         features: &Features,
         rows: Rows<'_>,
         out: MatMut<'_, f64>,
-        work: &mut Mat<f64>,
+        work: &mut Block,
     ) {
         self.model.write_columns(features, rows, work);
-        set_trapezoid_product(out, work.as_ref(), self.whitening.as_ref());
+        work.multiply(self.whitening.as_ref(), out);
     }
 
     /// The squared length of each of those rows of Q: its leverage per unit of weight.
@@ -197,7 +197,7 @@ impl Solution {
         &self,
         features: &Features,
         rows: Range<usize>,
-        [whitened, work]: &mut [Mat<f64>; 2],
+        (whitened, work): &mut (Mat<f64>, Block),
     ) -> Vec<f64> {
         whitened.resize_with(rows.len(), self.whitening.ncols(), |_, _| 0.0);
         self.whiten(features, rows.into(), whitened.as_mut(), work);

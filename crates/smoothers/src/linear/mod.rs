@@ -5,6 +5,7 @@
 
 mod bagged;
 mod basis;
+mod block;
 mod fit;
 mod gcv;
 mod learner;
@@ -16,6 +17,7 @@ mod scaling;
 mod solution;
 mod span;
 mod triangle;
+mod within;
 
 pub use bagged::BaggedLinear;
 pub use basis::{Basis, MAX_CELLS, MAX_COLUMNS, MAX_RANK};

@@ -2,11 +2,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use estimator::{Error, Features, Model, Predictions};
-use faer::Mat;
 use numeric::vector::vectorized;
 
 use super::basis::Basis;
-use super::scaling::{Rows, Scaling};
+use super::block::{Block, Rows};
+use super::scaling::Scaling;
 
 /// A fitted linear model.
 ///
@@ -82,13 +82,8 @@ impl LinearModel {
     }
 
     /// Makes `block` the standardized basis at `rows` of the expanded `features`.
-    pub(super) fn write_columns(&self, features: &Features, rows: Rows<'_>, block: &mut Mat<f64>) {
-        block.resize_with(rows.len(), self.basis.width(), |_, _| 0.0);
-        let ones = vec![1.0; rows.len()];
-        vectorized(
-            #[inline(always)]
-            || self.scaling.fill(&self.basis, features, rows, &ones, block),
-        );
+    pub(super) fn write_columns(&self, features: &Features, rows: Rows<'_>, block: &mut Block) {
+        block.fill(&self.basis, &self.scaling, features, rows);
     }
 }
 

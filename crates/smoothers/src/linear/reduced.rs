@@ -1,16 +1,16 @@
 //! A sample's rows, reduced to at most as many as there are columns.
 
-use std::convert::Infallible;
 use std::ops::Range;
 
-use estimator::parallel::runs;
-use estimator::{Error, Sample, parallel};
+use estimator::{Error, Sample};
 use faer::{Mat, MatRef, Row};
 use numeric::matrix::{add_product, product};
 
 use super::basis::Basis;
-use super::scaling::{Rows, Scaling};
-use super::triangle::{LEAST_WEIGHT, Triangle, block_rows};
+use super::block::{Block, Rows};
+use super::scaling::Scaling;
+use super::triangle::{LEAST_WEIGHT, triangle_of};
+use super::within;
 
 /// A small least-squares problem with the same solutions as a sample's.
 pub(super) struct Reduced {
@@ -31,23 +31,28 @@ impl Reduced {
             return Err(Error::Unsuitable { method: "a linear model", needs });
         }
         let scaling = Scaling::new(basis, sample);
-        let fill = |rows: Range<usize>, block: &mut Mat<f64>| {
+        let fill = |rows: Range<usize>, block: &mut Block| {
             let mut weights = sample.loss_weights_at(rows.clone());
             if weights.iter().fold(true, |all, &weight| all & (weight > 0.0)) {
-                return scaling.fill_weighted(basis, sample, rows.into(), weights, block);
+                return block.fill_weighted(basis, &scaling, sample, rows.into(), weights);
             }
             let present = rows.zip(&weights).filter(|(_, weight)| **weight > 0.0);
             let present: Vec<usize> = present.map(|(row, _)| row).collect();
             weights.retain(|&weight| weight > 0.0);
-            scaling.fill_weighted(basis, sample, Rows::Listed(&present), weights, block);
+            block.fill_weighted(basis, &scaling, sample, Rows::Listed(&present), weights);
         };
 
         let (intercept_row, body) = if sample.present_rows().nth(basis.width() - 1).is_none() {
-            let mut all = Mat::new();
+            let mut all = Block::new();
             fill(0..sample.rows(), &mut all);
+            let all = all.into_matrix();
             if basis.has_intercept() { project_out_first(all.as_ref()) } else { (None, all) }
         } else {
-            let triangle = triangle_of(sample.rows(), basis.width() + 1, fill);
+            let (rows, width) = (sample.rows(), basis.dense_width() + 1);
+            let triangle = match basis.absorbed() {
+                Some((_, factor)) => within::triangle(factor, rows, width, fill),
+                None => triangle_of(rows, width, fill),
+            };
             let first = basis.first_slope();
             let intercept_row = basis.has_intercept().then(|| triangle.row(0).to_owned());
             (intercept_row, triangle.get(first.., first..).to_owned())
@@ -70,37 +75,6 @@ impl Reduced {
     pub(super) fn slopes(&self) -> usize {
         self.uncentred_norms.len()
     }
-}
-
-/// Reduces fixed chunks of rows in parallel, and joins their triangles in order.
-fn triangle_of(
-    rows: usize,
-    width: usize,
-    fill: impl Fn(Range<usize>, &mut Mat<f64>) + Sync,
-) -> Mat<f64> {
-    let height = block_rows(width);
-    // Joining two triangles costs as much as a third of `width` rows do.
-    let fewest_rows = (3 * width / 2).max(1_200);
-    // A power of two gives most pools of threads equal shares.
-    let chunks = (rows / fewest_rows).clamp(1, 8).max(rows / (16 * fewest_rows));
-    let chunk_rows = rows.div_ceil(1 << chunks.ilog2()).next_multiple_of(height);
-    let chunks: Vec<_> = runs(0..rows, chunk_rows).collect();
-    let reduce_chunk = |chunk: usize| {
-        let (mut triangle, mut block) = (Triangle::new(width), Mat::new());
-        for rows in runs(chunks[chunk].clone(), height) {
-            fill(rows, &mut block);
-            triangle.absorb(&mut block);
-        }
-        Ok::<_, Infallible>(triangle)
-    };
-    let mut joined: Option<Triangle> = None;
-    let cost = chunk_rows.min(rows) * (width + 8) * (width + 8) / 20;
-    let Ok(()) =
-        parallel::try_for_each(chunks.len(), cost, reduce_chunk, |next| match &mut joined {
-            Some(joined) => joined.absorb_rows(next.into_matrix().as_ref()),
-            None => joined = Some(next),
-        });
-    joined.unwrap_or_else(|| Triangle::new(width)).into_matrix()
 }
 
 /// Splits the rows into their component along the first column, and the rest.

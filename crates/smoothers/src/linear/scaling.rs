@@ -1,11 +1,8 @@
 //! The centred and scaled columns in which one sample is solved.
 
-use std::ops::Range;
-
-use estimator::{Features, Sample, parallel};
-use faer::Mat;
+use estimator::{Sample, parallel};
 use numeric::unit_scale;
-use numeric::vector::{prefetch_start, vectorized};
+use numeric::vector::vectorized;
 
 use super::basis::Basis;
 
@@ -85,129 +82,5 @@ impl Scaling {
             *j.map_or(&mut scaling.target, |j| &mut scaling.columns[j]) = found;
         }
         scaling
-    }
-
-    /// Makes `block` the standardized basis and then the target at `rows` of `sample`, each row times
-    /// the root of its entry of `weights`.
-    pub(super) fn fill_weighted(
-        &self,
-        basis: &Basis,
-        sample: Sample<'_>,
-        rows: Rows<'_>,
-        mut weights: Vec<f64>,
-        block: &mut Mat<f64>,
-    ) {
-        block.resize_with(weights.len(), basis.width() + 1, |_, _| 0.0);
-        vectorized(
-            #[inline(always)]
-            || {
-                if weights.iter().fold(false, |any, &weight| any | (weight != 1.0)) {
-                    weights.iter_mut().for_each(|weight| *weight = weight.sqrt());
-                }
-                self.fill(basis, sample.features(), rows, &weights, block);
-                let target = block.col_as_slice_mut(basis.width());
-                rows.standardize(sample.target(), self.target, &weights, target);
-            },
-        );
-    }
-
-    /// Writes the standardized basis at `rows` of the expanded `features` into the first columns of
-    /// `block`, each row times its entry of `factors`.
-    #[inline(always)]
-    pub(super) fn fill(
-        &self,
-        basis: &Basis,
-        features: &Features,
-        rows: Rows<'_>,
-        factors: &[f64],
-        block: &mut Mat<f64>,
-    ) {
-        if basis.has_intercept() {
-            block.col_as_slice_mut(0).copy_from_slice(factors);
-        }
-        for (term, column) in basis.terms().iter().zip(features.columns()) {
-            if term.first_level.is_none() {
-                let j = term.columns.start;
-                rows.standardize(
-                    column.values(),
-                    self.columns[j],
-                    factors,
-                    block.col_as_slice_mut(j),
-                );
-                continue;
-            }
-            term.columns.clone().for_each(|j| block.col_as_slice_mut(j).fill(0.0));
-            for (index, &factor) in factors.iter().enumerate() {
-                if let Some(j) = term.column_of(column.values()[rows.get(index)] as usize) {
-                    block[(index, j)] = factor;
-                }
-            }
-        }
-    }
-}
-
-/// The rows that make up a block.
-#[derive(Clone, Copy)]
-pub(super) enum Rows<'a> {
-    Consecutive { first: usize, length: usize },
-    Listed(&'a [usize]),
-}
-
-impl From<Range<usize>> for Rows<'_> {
-    fn from(rows: Range<usize>) -> Self {
-        Self::Consecutive { first: rows.start, length: rows.len() }
-    }
-}
-
-impl<'a> From<&'a [usize]> for Rows<'a> {
-    fn from(rows: &'a [usize]) -> Self {
-        let are_consecutive =
-            rows.windows(2).fold(true, |all, pair| all & (pair[0] + 1 == pair[1]));
-        match rows.first() {
-            Some(&first) if are_consecutive => Self::Consecutive { first, length: rows.len() },
-            _ => Self::Listed(rows),
-        }
-    }
-}
-
-impl Rows<'_> {
-    pub(super) fn len(self) -> usize {
-        match self {
-            Self::Consecutive { length, .. } => length,
-            Self::Listed(rows) => rows.len(),
-        }
-    }
-
-    #[inline(always)]
-    fn get(self, index: usize) -> usize {
-        match self {
-            Self::Consecutive { first, .. } => first + index,
-            Self::Listed(rows) => rows[index],
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn standardize(
-        self,
-        values: &[f64],
-        by: Standardizer,
-        factors: &[f64],
-        out: &mut [f64],
-    ) {
-        let cells = out.iter_mut().zip(factors);
-        match self {
-            Self::Consecutive { first, length } => {
-                prefetch_start(&values[first + length..], length);
-                for ((out, &factor), &x) in cells.zip(&values[first..]) {
-                    // An absent row may hold anything, and overflow.
-                    *out = if factor > 0.0 { factor * by.apply(x) } else { 0.0 };
-                }
-            }
-            Self::Listed(rows) => {
-                for ((out, factor), &row) in cells.zip(rows) {
-                    *out = factor * by.apply(values[row]);
-                }
-            }
-        }
     }
 }

@@ -109,11 +109,12 @@ fn solve_slopes(basis: &Basis, reduced: &Reduced, root: Option<&Root>) -> Result
     if equations.nrows() > count {
         let slopes = back_substitute(equations);
         // Row j of T has length 1 / (the distance of column j from all the others).
-        let is_apart = |j: usize| {
-            let row = slopes.inverse.get(j, ..count);
-            row.is_all_finite() && RANK_CUT * row.norm_l2() * reduced.uncentred_norms[j] < 1.0
-        };
-        if (0..count).all(is_apart) {
+        let mut closeness = vec![0.0; count];
+        for k in 0..count {
+            let terms = slopes.inverse.col_as_slice(k).iter().zip(&reduced.uncentred_norms);
+            closeness.iter_mut().zip(terms).for_each(|(sum, (t, norm))| *sum += (t * norm).powi(2));
+        }
+        if closeness.iter().all(|sum| RANK_CUT * sum.sqrt() < 1.0) {
             return Ok(slopes);
         }
     }

@@ -3,13 +3,17 @@
 //! Each Householder reflection touches one row of R and the block, which stays in cache. faer's
 //! own QR cannot use that shape, and it skips columns that look dependent within one block.
 
+use std::convert::Infallible;
 use std::ops::Range;
 
+use estimator::parallel::{self, runs};
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Mat, MatRef, Par};
 use numeric::matrix::{add_product, columns_mut, product};
 use pulp::Simd;
+
+use super::block::Block;
 
 /// Every vector width divides this.
 const WHOLE_VECTORS: usize = 8;
@@ -25,7 +29,7 @@ pub(super) const LEAST_WEIGHT: f64 = 1e-250;
 
 /// The height of a block of this many `columns`. A narrow one fits in the first-level cache, and an
 /// odd number of cache lines does not alias there.
-pub(super) fn block_rows(columns: usize) -> usize {
+fn block_rows(columns: usize) -> usize {
     WHOLE_VECTORS * ((3_200 / WHOLE_VECTORS / columns).clamp(15, 63) | 1)
 }
 
@@ -55,7 +59,7 @@ impl Triangle {
     }
 
     /// Absorbs a block of rows, and leaves it overwritten.
-    pub(super) fn absorb(&mut self, block: &mut Mat<f64>) {
+    fn absorb(&mut self, block: &mut Mat<f64>) {
         let columns = block.ncols();
         block.resize_with(block.nrows().next_multiple_of(WHOLE_VECTORS), columns, |_, _| 0.0);
         // The rows of another triangle start with zeros, which need no reflection.
@@ -96,6 +100,37 @@ impl Triangle {
         }
         add_product(rest.rb_mut(), vectors, steps.as_ref(), -1.0);
     }
+}
+
+/// Reduces fixed chunks of rows in parallel, and joins their triangles in order.
+pub(super) fn triangle_of(
+    rows: usize,
+    width: usize,
+    fill: impl Fn(Range<usize>, &mut Block) + Sync,
+) -> Mat<f64> {
+    let height = block_rows(width);
+    // Joining two triangles costs as much as a third of `width` rows do.
+    let fewest_rows = (3 * width / 2).max(1_200);
+    // A power of two gives most pools of threads equal shares.
+    let chunks = (rows / fewest_rows).clamp(1, 8).max(rows / (16 * fewest_rows));
+    let chunk_rows = rows.div_ceil(1 << chunks.ilog2()).next_multiple_of(height);
+    let chunks: Vec<_> = runs(0..rows, chunk_rows).collect();
+    let reduce_chunk = |chunk: usize| {
+        let (mut triangle, mut block) = (Triangle::new(width), Block::new());
+        for rows in runs(chunks[chunk].clone(), height) {
+            fill(rows, &mut block);
+            triangle.absorb(&mut block.dense);
+        }
+        Ok::<_, Infallible>(triangle)
+    };
+    let mut joined: Option<Triangle> = None;
+    let cost = chunk_rows.min(rows) * (width + 8) * (width + 8) / 20;
+    let Ok(()) =
+        parallel::try_for_each(chunks.len(), cost, reduce_chunk, |next| match &mut joined {
+            Some(joined) => joined.absorb_rows(next.into_matrix().as_ref()),
+            None => joined = Some(next),
+        });
+    joined.unwrap_or_else(|| Triangle::new(width)).into_matrix()
 }
 
 /// I - u uᵀ / `divisor`, where u is `head` in one row of R, and a column of the block below it.

@@ -9,7 +9,12 @@ use smoothers::{BaggedLinear, Linear, LinearOptions, Penalty, Plan, Smoother};
 
 use crate::designs::{assert_close, random, weighted};
 
-fn assert_equals_refits(data: &Dataset, model: &Linear, resamples: &Resamples, tolerance: f64) {
+pub(crate) fn assert_equals_refits(
+    data: &Dataset,
+    model: &Linear,
+    resamples: &Resamples,
+    tolerance: f64,
+) {
     let plain = model.solve(data.sample()).unwrap();
     let bagged = BaggedLinear::new(&plain, resamples).unwrap();
     let share = 1.0 / resamples.bags() as f64;
@@ -49,7 +54,7 @@ proptest! {
         seed in any::<u64>().prop_map(Seed),
         rows in prop_oneof![4..40_usize, 200..520_usize],
         numeric in 1..12_usize,
-        factors in prop::collection::vec(2..9_usize, 0..3),
+        factors in prop::collection::vec(prop_oneof![2..9_usize, 17..40_usize], 0..3),
         bags in prop_oneof![1..30_usize, 129..140_usize],
         scheme in prop::sample::select(vec![Scheme::Balanced, Scheme::Subsample, Scheme::Bayesian]),
         (intercept, lambda, has_weights) in any::<(bool, bool, bool)>(),

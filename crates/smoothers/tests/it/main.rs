@@ -3,6 +3,7 @@
 mod bagging;
 mod degenerate;
 mod designs;
+mod many_levels;
 mod monte_carlo;
 mod nist;
 mod textbook;

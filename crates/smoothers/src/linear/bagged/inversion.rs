@@ -21,10 +21,9 @@ pub(super) fn batch_size(rank: usize) -> usize {
     if rank <= MOST_RANK_IN_LANES { MOST_LANES * (1 + 256 / (rank + 1).pow(2)) } else { 1 }
 }
 
-/// Solves `grams`, and says for each whether the guard lets the result stand.
-pub(super) fn invert(grams: &mut [&mut [f64]], rank: usize) -> Vec<bool> {
-    let mean_diagonals: Vec<f64> =
-        grams.iter().map(|gram| trace(gram, rank) / rank as f64).collect();
+/// Solves `grams`, and says for each whether the guard lets the result stand. Their rounding is in
+/// proportion to their `mean_diagonals`.
+pub(super) fn invert(grams: &mut [&mut [f64]], mean_diagonals: &[f64], rank: usize) -> Vec<bool> {
     let is_definite: Vec<bool> = if rank <= MOST_RANK_IN_LANES {
         pulp::Arch::new().dispatch(Sweeps { grams, rank })
     } else {
@@ -149,7 +148,7 @@ mod tests {
             };
             let singular = -1.0 / rank as f64;
             let mut grams = [0.5, singular * (1.0 - 1e-9), 2.0 * singular].map(gram);
-            let is_inverted = invert(&mut grams.each_mut().map(Vec::as_mut_slice), rank);
+            let is_inverted = invert(&mut grams.each_mut().map(Vec::as_mut_slice), &[1.0; 3], rank);
             assert_eq!(is_inverted, [true, false, false]);
 
             let off_diagonal = -0.5 / (1.0 + 0.5 * rank as f64);

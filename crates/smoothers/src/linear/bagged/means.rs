@@ -22,6 +22,7 @@ pub(super) fn add(
     let blocks = runs(0..sample.rows(), TASK_ROWS).zip(outputs).collect();
     let width = whitened.map.nrows();
     let cost = TASK_ROWS * (width + 8) * (1 + members.refits.len() * width / 16) / 2;
+    let cost = cost + whitened.level_cost() * members.bags.len() * TASK_ROWS / sample.rows();
     parallel::map(blocks, cost, |(rows, (fitted, leverage))| {
         // Reading fresh memory before writing it would fault each page in twice.
         if members.bags.start == 0 {
@@ -30,6 +31,14 @@ pub(super) fn add(
         }
         for (share, model) in &mixture {
             vector::add(fitted, *share, &model.predict_at(sample.features(), rows.clone()));
+        }
+        if whitened.absorbed.is_some() {
+            let (mut counts, mut sums) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
+            for bag in members.bags.clone() {
+                whitened.write_counts(&(bag..bag + 1), &rows, &mut counts);
+                members.add_level_leverages(bag, &rows, &counts, &mut sums);
+            }
+            vector::add(leverage, whitened.share(), &sums);
         }
         for (&bag, refit) in &members.refits {
             vector::add(

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ensemble::Tally;
 use estimator::parallel::runs;
-use faer::{Mat, MatMut, MatRef};
+use faer::MatMut;
 use numeric::Buffer;
 use numeric::matrix::{BLOCK_ROWS, set_product};
 use numeric::quadratic::{LowerTriangle, RowMatrix};
@@ -15,6 +15,7 @@ use super::members::Members;
 use super::pairs::{self, Pairs};
 use super::pooled;
 use super::whitened::Whitened;
+use crate::linear::block::Block;
 
 /// Members are tallied this many at a time, so that their values stay in cache.
 const TALLIED: usize = 16;
@@ -39,7 +40,7 @@ impl<'a> Shared<'a> {
 pub(super) struct MemberValues<'a> {
     shared: &'a Shared<'a>,
     forms: Forms<'a>,
-    columns: Mat<f64>,
+    columns: Block,
     buffers: [Buffer<f64>; 3],
 }
 
@@ -60,7 +61,7 @@ impl<'a> MemberValues<'a> {
             None => Forms::AllRows(Pairs::new(whitened, rank)),
         };
         let buffers = [(); 3].map(|()| whitened.block_buffer(TALLIED));
-        Self { shared, forms, columns: Mat::new(), buffers }
+        Self { shared, forms, columns: Block::new(), buffers }
     }
 
     pub(super) fn add_to(&mut self, tally: &mut Tally, rows: &Range<usize>) {
@@ -79,13 +80,10 @@ impl<'a> MemberValues<'a> {
             let own = bags.start - members.bags.start..bags.end - members.bags.start;
             let [counts, fitted, leverage] =
                 buffers.each_mut().map(|buffer| &mut buffer[..rows.len() * bags.len()]);
-            let multiply = |out: &mut [f64], left: MatRef<'_, f64>, by_member: MatRef<'_, f64>| {
-                let out = MatMut::from_column_major_slice_mut(out, rows.len(), bags.len());
-                set_product(out, left, by_member.get(.., own.clone()));
-            };
             whitened.write_counts(&bags, rows, counts);
 
-            multiply(fitted, columns.as_ref(), members.changes.as_ref());
+            let out = MatMut::from_column_major_slice_mut(fitted, rows.len(), bags.len());
+            columns.multiply(members.changes.get(.., own.clone()), out);
             vectorized(
                 #[inline(always)]
                 || {
@@ -97,7 +95,8 @@ impl<'a> MemberValues<'a> {
 
             match forms {
                 Forms::AllRows(pairs) => {
-                    multiply(leverage, pairs.products(), members.inverses());
+                    let out = MatMut::from_column_major_slice_mut(leverage, rows.len(), bags.len());
+                    set_product(out, pairs.products(), members.inverses().get(.., own));
                     vectorized(
                         #[inline(always)]
                         || leverage.iter_mut().zip(&*counts).for_each(|(form, w)| *form *= w),
@@ -111,6 +110,11 @@ impl<'a> MemberValues<'a> {
                         present.add_leverages(block, 0, inverse, out);
                     }
                 }
+            }
+
+            let by_member = counts.chunks(rows.len()).zip(leverage.chunks_mut(rows.len()));
+            for (bag, (counts, leverage)) in bags.clone().zip(by_member) {
+                members.add_level_leverages(bag, rows, counts, leverage);
             }
 
             for (&bag, refit) in members.refits.range(bags.clone()) {

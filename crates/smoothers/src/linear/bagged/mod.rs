@@ -5,8 +5,11 @@
 //! refit. `docs/methods/linear.md` has the algebra.
 
 mod absent_levels;
+mod absorbed;
+mod complement;
 mod excess;
 mod inversion;
+mod levels;
 mod means;
 mod member_values;
 mod members;
@@ -14,13 +17,15 @@ mod pairs;
 mod patterns;
 mod pooled;
 mod products;
+mod solver;
 mod tallies;
 mod whitened;
 
 use estimator::{Error, Resamples, parallel, validate};
 
-use self::members::{Members, Solver};
+use self::members::Members;
 use self::products::Products;
+use self::solver::Solver;
 use self::tallies::RowTallies;
 use self::whitened::Whitened;
 use super::fit::LinearFit;

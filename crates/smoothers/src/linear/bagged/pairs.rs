@@ -13,6 +13,7 @@ use numeric::quadratic::{packed_length, pairs};
 use numeric::vector::vectorized;
 
 use super::whitened::{Task, Whitened};
+use crate::linear::block::Block;
 
 /// The most members in one product.
 pub(super) const MOST_MEMBERS: usize = 128;
@@ -30,7 +31,7 @@ pub(super) struct Pairs<'a> {
     whitened: &'a Whitened<'a>,
     /// How many columns are paired: those of Q, and maybe the residual.
     side: usize,
-    standardized: Mat<f64>,
+    standardized: Block,
     columns: Mat<f64>,
     products: Buffer<f64>,
 }
@@ -38,7 +39,7 @@ pub(super) struct Pairs<'a> {
 impl<'a> Pairs<'a> {
     pub(super) fn new(whitened: &'a Whitened<'a>, side: usize) -> Self {
         let products = whitened.block_buffer(packed_length(side));
-        Self { whitened, side, standardized: Mat::new(), columns: Mat::new(), products }
+        Self { whitened, side, standardized: Block::new(), columns: Mat::new(), products }
     }
 
     pub(super) fn load(&mut self, rows: &Range<usize>) {

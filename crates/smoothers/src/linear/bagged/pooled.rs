@@ -14,6 +14,7 @@ use numeric::quadratic::{Kernels, Listed, LowerTriangle, RowMatrix, packed_lengt
 use super::excess::Excess;
 use super::patterns::{Coding, Sorted};
 use super::whitened::{Task, Whitened};
+use crate::linear::block::Block;
 
 /// Rows are sorted in spans of about this many bytes, which stay in the last-level cache.
 const SPAN_BYTES: usize = 12 << 20;
@@ -58,9 +59,10 @@ impl Pooled {
         self.loaded = span.clone();
         let length = span.len().div_ceil(PARTS).next_multiple_of(BLOCK_ROWS);
         let parts = runs(span.clone(), length).zip(self.matrix.blocks_mut(length)).collect();
-        let cost = length * (whitened.map.nrows() + 4) * (whitened.rank() + 32) / 32;
+        let cost =
+            length * (whitened.fit.model().basis().dense_width() + 5) * (whitened.rank() + 32) / 32;
         parallel::map(parts, cost, |(part, mut out)| {
-            let mut work = Mat::new();
+            let mut work = Block::new();
             for rows in runs(part.clone(), BLOCK_ROWS) {
                 let out = out.as_mut().subrows_mut(rows.start - part.start, rows.len());
                 whitened.write(rows, out, &mut work);

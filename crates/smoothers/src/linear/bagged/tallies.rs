@@ -12,7 +12,8 @@ use super::whitened::Whitened;
 use crate::smoother::BaggedSmooth;
 
 const FEWEST_TASKS: usize = 8;
-const MOST_BLOCKS: usize = 32;
+/// Longer tasks would leave threads idle at the end, and repay their buffers no better.
+const MOST_BLOCKS: usize = 8;
 
 /// One [`Tally`] for each block of rows, kept only from one group of members to the next.
 pub(super) struct RowTallies<'a> {

@@ -4,12 +4,16 @@ use std::ops::Range;
 
 use estimator::parallel::even_runs;
 use estimator::{Error, Resamples, Sample};
-use faer::{ColRef, Mat, MatMut};
+use faer::{Col, ColRef, Mat, MatMut, MatRef};
 use numeric::Buffer;
-use numeric::matrix::{BLOCK_ROWS, set_trapezoid_product};
+use numeric::matrix::{BLOCK_ROWS, product};
 use numeric::vector::vectorized;
 use resample::Counts;
 
+use super::absorbed::Absorbed;
+use super::complement::complement;
+use super::levels::Factor;
+use crate::linear::block::Block;
 use crate::linear::fit::LinearFit;
 use crate::linear::solution::Solution;
 
@@ -20,8 +24,13 @@ pub(super) struct Whitened<'a> {
     pub(super) resamples: &'a Resamples,
     /// The fit's sample, with the basis's expanded features.
     pub(super) sample: Sample<'a>,
-    /// Takes the standardized basis and target to Q and the residual.
+    /// Takes the standardized basis and target to Q and the residual. With a factor `absorbed`, Q
+    /// has only the columns that are orthogonal to it.
     pub(super) map: Mat<f64>,
+    /// The plain fit along each column of Q.
+    pub(super) coordinates: Col<f64>,
+    pub(super) factors: Option<Vec<Factor<'a>>>,
+    pub(super) absorbed: Option<Absorbed>,
 }
 
 /// A share of the work: some rows, for some members.
@@ -46,20 +55,43 @@ impl<'a> Whitened<'a> {
     pub(super) fn new(fit: &'a LinearFit<'a>, resamples: &'a Resamples) -> Result<Self, Error> {
         let sample = fit.sample().with_features(&fit.expanded)?;
         sample.check_resamples(resamples)?;
-        let mut map = fit.solution.whitening.clone();
+        let (factors, Solution { whitening, coordinates, .. }) = (Factor::all(fit), &fit.solution);
+        let kept = complement(fit, factors.as_deref());
+        let (mut map, coordinates) = match &kept {
+            Some(kept) => (
+                product(whitening.as_ref(), kept.as_ref()),
+                product(kept.transpose(), coordinates.as_mat()).col(0).to_owned(),
+            ),
+            None => (whitening.clone(), coordinates.clone()),
+        };
         let (columns, rank) = map.shape();
         map.push_col((-ColRef::from_slice(&fit.model().standardized)).as_ref());
         map.resize_with(columns + 1, rank + 1, |_, k| f64::from(k == rank));
-        Ok(Self { fit, resamples, sample, map })
+        let mut whitened =
+            Self { fit, resamples, sample, map, coordinates, factors, absorbed: None };
+        whitened.absorbed = kept.and_then(|_| Absorbed::new(&whitened));
+        Ok(whitened)
     }
 
     pub(super) fn rank(&self) -> usize {
         self.map.ncols() - 1
     }
 
-    /// All members, in groups that bound the memory. A refit holds a matrix as large as the map.
+    /// The part of `map` that takes the standardized basis to Q.
+    pub(super) fn whitening(&self) -> MatRef<'_, f64> {
+        self.map.get(..self.map.nrows() - 1, ..self.rank())
+    }
+
+    /// Roughly the nanoseconds that one member spends on an absorbed factor.
+    pub(super) fn level_cost(&self) -> usize {
+        let cells = self.sample.rows() + self.map.nrows() * self.rank();
+        self.absorbed.as_ref().map_or(0, |_| cells * (self.rank() + 8) / 8)
+    }
+
+    /// All members, in groups that bound the memory. A refit holds a whitening of its own.
     pub(super) fn groups(&self) -> impl Iterator<Item = Range<usize>> + use<> {
-        let most = GROUP_BYTES / (8 * self.map.nrows() * self.map.ncols());
+        let (columns, rank) = self.fit.solution.whitening.shape();
+        let most = GROUP_BYTES / (8 * (columns + 1) * (rank + 1));
         even_runs(0..self.resamples.bags(), most.clamp(8, 4096))
     }
 
@@ -74,10 +106,10 @@ impl<'a> Whitened<'a> {
     }
 
     /// Writes Q and then the residual at `rows`, each row times the root of its loss weight.
-    pub(super) fn write(&self, rows: Range<usize>, out: MatMut<'_, f64>, work: &mut Mat<f64>) {
+    pub(super) fn write(&self, rows: Range<usize>, out: MatMut<'_, f64>, work: &mut Block) {
         let (model, weights) = (self.fit.model(), self.sample.loss_weights_at(rows.clone()));
-        model.scaling.fill_weighted(&model.basis, self.sample, rows.into(), weights, work);
-        set_trapezoid_product(out, work.as_ref(), self.map.as_ref());
+        work.fill_weighted(&model.basis, &model.scaling, self.sample, rows.into(), weights);
+        work.multiply(self.map.as_ref(), out);
     }
 
     /// The counts of each of `bags`.
@@ -111,7 +143,7 @@ impl<'a> Whitened<'a> {
         let forms = refit.quadratic_forms(
             self.sample.features(),
             rows.clone(),
-            &mut [Mat::new(), Mat::new()],
+            &mut (Mat::new(), Block::new()),
         );
         // An absent row's form may be anything, infinity included.
         let weigh = |weight: f64, form: f64| if weight > 0.0 { weight * form } else { 0.0 };

@@ -1,0 +1,37 @@
+//! Which levels of each factor a least-squares fit has rows for.
+
+use crate::linear::basis::Term;
+use crate::linear::fit::LinearFit;
+
+/// A factor, with the rows of each level that are present in the sample.
+pub(super) struct Factor<'a> {
+    /// Its place among the terms.
+    pub(super) index: usize,
+    pub(super) term: &'a Term,
+    pub(super) rows: Vec<Vec<usize>>,
+}
+
+impl<'a> Factor<'a> {
+    /// Every factor, if the fit has an intercept, no penalty, and no singular direction but those of
+    /// levels with no row. Any other dependence among the columns could be tangled with the levels.
+    pub(super) fn all(fit: &'a LinearFit<'a>) -> Option<Vec<Self>> {
+        let basis = fit.model().basis();
+        if fit.is_penalized() || !basis.has_intercept() {
+            return None;
+        }
+        let terms = basis.terms().iter().enumerate().filter(|(_, term)| term.first_level.is_some());
+        let factor = |(index, term): (usize, &'a Term)| {
+            let (mut rows, codes) =
+                (vec![Vec::new(); term.levels()], fit.expanded.columns()[index].values());
+            fit.sample().present_rows().for_each(|row| rows[codes[row] as usize].push(row));
+            Self { index, term, rows }
+        };
+        let factors: Vec<Self> = terms.map(factor).collect();
+        let unused = factors.iter().flat_map(|factor| &factor.rows).filter(|rows| rows.is_empty());
+        (unused.count() == fit.solution.deficiency).then_some(factors)
+    }
+
+    pub(super) fn used_levels(&self) -> impl Iterator<Item = usize> {
+        (0..self.rows.len()).filter(|&level| !self.rows[level].is_empty())
+    }
+}

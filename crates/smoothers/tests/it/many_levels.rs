@@ -1,0 +1,118 @@
+//! A large factor is solved level by level. It must act as its indicators do.
+
+use estimator::{Column, Dataset, Features, Learner, Model, Refitting, Seed};
+use smoothers::{Linear, LinearOptions, Penalty, Plan};
+
+use crate::bagging::assert_equals_refits;
+use crate::designs::{assert_close, normals, random, weighted};
+
+fn with_columns(data: &Dataset, columns: Vec<Column>) -> Dataset {
+    Dataset::new(Features::new(data.rows(), columns).unwrap(), data.target().clone()).unwrap()
+}
+
+fn factor(name: &str, levels: u32, codes: impl Iterator<Item = u32>) -> Column {
+    let names = (0..levels).map(|level| level.to_string()).collect();
+    Column::categorical(name, &codes.collect::<Vec<_>>(), names).unwrap()
+}
+
+#[test]
+fn a_large_factor_fits_as_its_indicators_do() {
+    // Fewer rows than columns take another path.
+    for (rows, lambda) in [(3_000, 0.0), (3_000, 40.0), (30, 2.0)] {
+        let numeric = random(Seed(1), rows, 2, &[]);
+        let [before, after] = [0, 1].map(|j| numeric.features().columns()[j].clone());
+        let codes = || (0..rows as u32).map(|row| row * 7 % 29);
+        let indicator = |level: u32| {
+            let values: Vec<f64> = codes().map(|code| f64::from(code == level)).collect();
+            Column::numeric(&level.to_string(), values).unwrap()
+        };
+        let [found, expected] = [vec![factor("f", 29, codes())], (1..29).map(indicator).collect()]
+            .map(|middle| {
+                let columns = [vec![before.clone()], middle, vec![after.clone()]].concat();
+                let data = weighted(with_columns(&numeric, columns), Seed(1));
+                let fit = Linear::ridge(&data, Some(lambda)).unwrap().solve(data.sample()).unwrap();
+                [fit.model().coefficients(), fit.fitted().to_vec(), fit.leverage().to_vec()]
+            });
+        found
+            .iter()
+            .zip(&expected)
+            .for_each(|(found, expected)| assert_close(found, expected, 1e-12));
+    }
+}
+
+#[test]
+fn bags_equal_their_refits_whatever_levels_are_unused_or_tangled() {
+    let base = weighted(random(Seed(2), 400, 2, &[]), Seed(2));
+    let rows = || 0..400_u32;
+    let by_level = rows().map(|row| 0.1 + f64::from(row % 20).sqrt());
+    let designs = [
+        ("no reference", vec![factor("f", 30, rows().map(|row| 2 + row % 25))]),
+        ("rare reference", vec![factor("f", 30, rows().map(|row| u32::from(row > 0) + row % 29))]),
+        (
+            "two large, with gaps",
+            vec![
+                factor("g", 25, rows().map(|row| if row == 9 { 1 } else { 3 + row % 19 })),
+                factor("f", 150, rows().map(|row| 1 + row / 3)),
+            ],
+        ),
+        (
+            "nested",
+            vec![
+                factor("f", 20, rows().map(|row| row % 20)),
+                factor("g", 4, rows().map(|row| row % 4)),
+            ],
+        ),
+        (
+            "constant within levels",
+            vec![
+                factor("f", 20, rows().map(|row| row % 20)),
+                Column::numeric("z", by_level.collect::<Vec<_>>()).unwrap(),
+            ],
+        ),
+    ];
+    let resamples = Plan { bags: 24, ..Plan::default() }.draw(400).unwrap();
+    for (name, extra) in designs {
+        for numeric in [0, 2] {
+            let columns = [&extra, &base.features().columns()[..numeric]].concat();
+            let data = weighted(with_columns(&base, columns), Seed(2));
+            for penalty in [Penalty::None, Penalty::Ridge { lambda: Some(0.5) }] {
+                let model =
+                    Linear::new(&data, LinearOptions { penalty, ..Default::default() }).unwrap();
+                let is_singular =
+                    model.solve(data.sample()).unwrap().rank() < model.basis().names().len();
+                let is_tangled = ["nested", "constant within levels"].contains(&name);
+                assert!(is_singular || !is_tangled || model.lambda().is_some(), "{name}");
+                assert_equals_refits(&data, &model, &resamples, 1e-10);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_wild_cell_beside_a_large_factor_costs_other_resamples_no_digits() {
+    let (mut columns, levels) =
+        ([Seed(3), Seed(4)].map(|seed| normals(seed, 300)), (0..300).map(|row| row % 20));
+    let data = |[x, y]: &[Vec<f64>; 2]| {
+        let features =
+            vec![Column::numeric("x", x.clone()).unwrap(), factor("f", 20, levels.clone())];
+        Dataset::new(
+            Features::new(300, features).unwrap(),
+            Column::numeric("y", y.clone()).unwrap(),
+        )
+        .unwrap()
+    };
+    let (clean, resamples) =
+        (data(&columns), Plan { bags: 20, ..Plan::default() }.draw(300).unwrap());
+    for wild_column in 0..2 {
+        let tame = std::mem::replace(&mut columns[wild_column][7], 1e11);
+        let wild = data(&columns);
+        columns[wild_column][7] = tame;
+        let model = Linear::least_squares(&wild).unwrap();
+        let members = model.fit_members(wild.sample(), &resamples, Seed(0)).unwrap();
+        let expected = Refitting(&model).fit_members(clean.sample(), &resamples, Seed(0)).unwrap();
+        for bag in (0..20).filter(|&bag| resamples.get(bag).unwrap().get(7) == 0.0) {
+            let predict = |models: &[_]| Model::predict(&models[bag], clean.features()).unwrap();
+            assert_close(predict(&members).values(), predict(&expected).values(), 1e-13);
+        }
+    }
+}
