@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use estimator::{Error, Features, Model, Predictions, parallel, validate};
+use numeric::vector::vectorized;
 
 /// How many member predictions a block of rows aims to hold: 2 MB of them.
 const BLOCK_CELLS: usize = 1 << 18;
@@ -34,11 +35,16 @@ impl Block<'_> {
 pub(crate) fn mean_of(members: &[Predictions]) -> Vec<f64> {
     let first = members.first().map_or(&[][..], Predictions::values);
     let mut sums = vec![0.0; first.len()];
-    for member in members {
-        for ((sum, value), first) in sums.iter_mut().zip(member.values()).zip(first) {
-            *sum += value - first;
-        }
-    }
+    vectorized(
+        #[inline(always)]
+        || {
+            for member in members {
+                for ((sum, value), first) in sums.iter_mut().zip(member.values()).zip(first) {
+                    *sum += value - first;
+                }
+            }
+        },
+    );
     sums.iter().zip(first).map(|(sum, first)| first + sum / members.len() as f64).collect()
 }
 
@@ -50,7 +56,10 @@ pub(crate) fn checked_predictions(
 ) -> Result<Predictions, Error> {
     let predictions = model.predict(features)?;
     validate::length("a model's list of predictions", features.rows(), predictions.rows())?;
-    let is_finite = predictions.values().iter().fold(true, |all, value| all & value.is_finite());
+    let is_finite = vectorized(
+        #[inline(always)]
+        || predictions.values().iter().fold(true, |all, value| all & (value.abs() < f64::INFINITY)),
+    );
     is_finite.then_some(predictions).ok_or(Error::Overflow { what: "a prediction" })
 }
 

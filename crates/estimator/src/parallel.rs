@@ -11,6 +11,8 @@ use crate::Sample;
 
 /// Starting or waking the pool takes some tens of microseconds.
 const WORTH_THREADS: usize = 200_000;
+/// Handing a task to the pool takes some tenths of a microsecond.
+const WORTH_A_TASK: usize = 10_000;
 
 fn is_worth_threads(items: usize, cost: usize) -> bool {
     items > 1 && items.saturating_mul(cost) >= WORTH_THREADS
@@ -39,7 +41,8 @@ pub fn runs(items: Range<usize>, length: usize) -> impl Iterator<Item = Range<us
 /// Applies `task` to each of `items`, and gives the results in order.
 pub fn map<I: Send, T: Send>(items: Vec<I>, cost: usize, task: impl Fn(I) -> T + Sync) -> Vec<T> {
     if is_worth_threads(items.len(), cost) {
-        items.into_par_iter().with_max_len(1).map(&task).collect()
+        let together = (WORTH_A_TASK / cost.max(1)).max(1);
+        items.into_par_iter().with_min_len(together).with_max_len(together).map(&task).collect()
     } else {
         items.into_iter().map(task).collect()
     }

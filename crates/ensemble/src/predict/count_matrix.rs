@@ -15,6 +15,8 @@ use crate::resampling::unit_rows;
 
 /// The units in one slab of Z.
 const SLAB: usize = 256;
+/// The units whose counts are summed together: enough of each resample to be read as a stream.
+const MOMENT_UNITS: usize = 1024;
 /// The Gram matrix is summed in this many parts, whatever the number of threads.
 const GRAM_PARTS: usize = 2;
 /// The parts of the Gram matrix take 64 MB with this many bags.
@@ -65,37 +67,18 @@ impl Stratum {
 impl<'a> CountMatrix<'a> {
     /// Z for `resamples`, which has two bags or more.
     pub(super) fn new(resamples: &'a Resamples, groups: Option<&[u32]>) -> Self {
-        let bags = resamples.bags() as f64;
         let rows = unit_rows(resamples.rows(), groups);
-        let moments_of = |rows: &[usize]| {
-            let [mut counts, mut first, mut sums, mut squares] = [[0.0; SLAB]; 4];
-            vectorized(
-                #[inline(always)]
-                || {
-                    // Sums about the first count do not cancel.
-                    resamples.iter().take(1).for_each(|member| gather(member, rows, &mut first));
-                    for member in resamples.iter() {
-                        gather(member, rows, &mut counts);
-                        for unit in 0..SLAB {
-                            sums[unit] += counts[unit] - first[unit];
-                            squares[unit] += (counts[unit] - first[unit]).powi(2);
-                        }
-                    }
-                },
-            );
-            let moments = |unit: usize| {
-                let offset = sums[unit] / bags;
-                (first[unit] + offset, (squares[unit] - sums[unit] * offset) / (bags - 1.0))
-            };
-            (0..rows.len()).map(moments).collect::<Vec<_>>()
-        };
-        let moments =
-            parallel::map(rows.chunks(SLAB).collect(), SLAB * resamples.bags() / 2, moments_of);
-        let stratum_of = |row: usize| resamples.strata().map_or(0, |strata| strata[row] as usize);
-        let (mut strata, mut means) = (Vec::<Stratum>::new(), Vec::with_capacity(rows.len()));
-        for (&row, (mean, variance)) in rows.iter().zip(moments.into_iter().flatten()) {
-            means.push(mean);
-            strata.resize(strata.len().max(stratum_of(row) + 1), Stratum::default());
+        let [mut means, mut variances] = [(); 2].map(|()| vec![0.0; rows.len()]);
+        let outputs = means.chunks_mut(MOMENT_UNITS).zip(variances.chunks_mut(MOMENT_UNITS));
+        let tasks = rows.chunks(MOMENT_UNITS).zip(outputs).collect();
+        parallel::map(tasks, MOMENT_UNITS * resamples.bags() / 3, |(rows, (means, variances))| {
+            write_moments(resamples, rows, means, variances);
+        });
+        let labels = resamples.strata();
+        let stratum_of = |row: usize| labels.map_or(0, |labels| labels[row] as usize);
+        let last = labels.into_iter().flatten().max().map_or(0, |&last| last as usize);
+        let mut strata = vec![Stratum::default(); last + 1];
+        for (&row, (mean, variance)) in rows.iter().zip(means.iter().zip(&variances)) {
             let stratum = &mut strata[stratum_of(row)];
             stratum.units += 1.0;
             stratum.total_mean += mean;
@@ -110,7 +93,7 @@ impl<'a> CountMatrix<'a> {
         let varying = scales.iter().map(|scale| scale.1).filter(|&eigenvalue| eigenvalue > 0.0);
         Self {
             resamples,
-            scales: rows.iter().map(|&row| scales[stratum_of(row)].0).collect(),
+            scales: parallel::tabulate(rows.len(), |unit| scales[stratum_of(rows[unit])].0),
             rows,
             means,
             gram: None,
@@ -234,6 +217,31 @@ impl<'a> CountMatrix<'a> {
         }
         sums
     }
+}
+
+/// Writes the mean and the variance of the count of each of `rows`.
+fn write_moments(resamples: &Resamples, rows: &[usize], means: &mut [f64], variances: &mut [f64]) {
+    let [mut counts, mut first, mut sums, mut squares] = [[0.0; MOMENT_UNITS]; 4];
+    let (bags, units) = (resamples.bags() as f64, 0..rows.len().min(MOMENT_UNITS));
+    vectorized(
+        #[inline(always)]
+        || {
+            // Sums about the first count do not cancel.
+            resamples.iter().take(1).for_each(|member| gather(member, rows, &mut first));
+            for member in resamples.iter() {
+                gather(member, rows, &mut counts);
+                for unit in units.clone() {
+                    sums[unit] += counts[unit] - first[unit];
+                    squares[unit] += (counts[unit] - first[unit]).powi(2);
+                }
+            }
+            for (unit, (mean, variance)) in units.zip(means.iter_mut().zip(variances)) {
+                let offset = sums[unit] / bags;
+                *mean = first[unit] + offset;
+                *variance = (squares[unit] - sums[unit] * offset) / (bags - 1.0);
+            }
+        },
+    );
 }
 
 /// Writes the counts of `rows`, which rise, at the start of `out`.

@@ -7,6 +7,7 @@ mod smoothness;
 
 use estimator::{Dataset, Error, Features, Learner, Predictions};
 use faer::Mat;
+use numeric::vector::{sum_pairs, vectorized};
 
 use self::jackknife::Jackknife;
 pub use self::jackknife::{NoStandardError, recommended_bags};
@@ -117,24 +118,38 @@ impl Deviations {
         let cells: Vec<usize> = rows.map(|(row, mean)| row * outputs + judged(mean)).collect();
         let noise: Vec<f64> =
             cells.iter().map(|&cell| noise.max(ROUNDING * means[cell].abs())).collect();
-        let mut directions = Mat::from_fn(block.members.len(), cells.len(), |member, row| {
-            block.members[member].values()[cells[row]] - means[cells[row]]
+        let members: Vec<&[f64]> = block.members.iter().map(Predictions::values).collect();
+        let mut directions = Mat::from_fn(members.len(), cells.len(), |member, row| {
+            members[member][cells[row]] - means[cells[row]]
         });
-        let normalize = |(row, &noise): (usize, &f64)| {
-            let column = directions.col_as_slice_mut(row);
-            let largest = column.iter().fold(0.0, |largest, value| value.abs().max(largest));
-            if largest <= noise {
-                column.fill(0.0);
-                return 0.0;
-            }
-            // The mean was rounded, which matters for a target far from zero.
-            let offset = column.iter().sum::<f64>() / column.len() as f64;
-            column.iter_mut().for_each(|value| *value = (*value - offset) / largest);
-            let length = column.iter().map(|value| value * value).sum::<f64>().sqrt();
-            column.iter_mut().for_each(|value| *value /= length);
-            largest * length
-        };
-        let lengths = noise.iter().enumerate().map(normalize).collect();
+        let mut lengths = vec![0.0; cells.len()];
+        vectorized(
+            #[inline(always)]
+            || {
+                for (row, (length, &noise)) in lengths.iter_mut().zip(&noise).enumerate() {
+                    *length = normalize(directions.col_as_slice_mut(row), noise);
+                }
+            },
+        );
         Self { cells, directions, lengths, noise }
     }
+}
+
+/// Centres `deviations` and scales them to length 1, or to zero if they are within `noise`. Gives
+/// the length that they had.
+#[inline(always)]
+fn normalize(deviations: &mut [f64], noise: f64) -> f64 {
+    // The bits of sizes sort as the sizes do, and their maximum needs no care for NaN.
+    let largest = deviations.iter().fold(0, |largest, value| value.abs().to_bits().max(largest));
+    let largest = f64::from_bits(largest);
+    if largest <= noise {
+        deviations.fill(0.0);
+        return 0.0;
+    }
+    // The mean was rounded, which matters for a target far from zero.
+    let offset = sum_pairs(deviations, deviations, |value, _| value) / deviations.len() as f64;
+    deviations.iter_mut().for_each(|value| *value = (*value - offset) / largest);
+    let length = sum_pairs(deviations, deviations, |a, b| a * b).sqrt();
+    deviations.iter_mut().for_each(|value| *value /= length);
+    largest * length
 }

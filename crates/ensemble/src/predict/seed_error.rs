@@ -58,7 +58,9 @@ impl<M: Model> SeedError<M> {
         let mut small_bags = Vec::new();
         for together in parallel::even_runs(0..SMALL_BAGS, MOST_FITTED / bags) {
             let seed = seeds.child(together.start as u64).child(1);
-            let resamples = Resamples::stack(&together.map(draw).collect::<Result<Vec<_>, _>>()?)?;
+            let draw = |index| draw(together.start + index);
+            let resamples =
+                Resamples::stack(&parallel::try_map(together.len(), bags * sample.rows(), draw)?)?;
             let members = learner.fit_members(sample, &resamples, seed)?;
             validate::length("the list of members", resamples.bags(), members.len())?;
             let mut members = members.into_iter();

@@ -3,9 +3,9 @@
 //! As in Rousseeuw and Van Driessen's FAST-LTS, exact fits to small subsamples are the starts, and
 //! concentration steps (refit the best-fitting half) improve the most promising.
 
-use estimator::{Error, Seed};
+use estimator::{Error, Seed, parallel};
 use faer::Mat;
-use numeric::matrix::product;
+use numeric::matrix::set_product;
 use numeric::order_statistic;
 
 use super::whitened::Whitened;
@@ -13,6 +13,8 @@ use super::whitened::Whitened;
 /// Past this rank, a subsample with no bad row is too rare to look for.
 const MOST_RANK_FOR_SUBSAMPLES: usize = 30;
 const MOST_STEPS: usize = 20;
+/// The residuals of this many subsamples stay in cache.
+const TOGETHER: usize = 20;
 
 /// How hard a search tries.
 #[derive(Debug, Clone, Copy)]
@@ -49,18 +51,24 @@ struct Candidate {
     trimmed_sum: f64,
 }
 
+enum Start<'a> {
+    Fitted(Candidate),
+    Rows(&'a [usize]),
+}
+
 impl<'a> Search<'a> {
     /// `remoteness` says how far each row's features lie from their medians.
     pub(super) fn new(design: &'a Whitened, remoteness: &[f64], seed: Seed) -> Result<Self, Error> {
         let mut rng = seed.rng();
-        let draw = |_| {
-            let rows = resample::subsample_rows(&mut rng, design.rows(), design.rank())?;
-            let solver = design.solver(&rows);
-            Ok::<_, Error>((rows, solver))
-        };
+        let draw = |_| resample::subsample_rows(&mut rng, design.rows(), design.rank());
         let count =
             if design.rank() <= MOST_RANK_FOR_SUBSAMPLES { Effort::THOROUGH.subsamples } else { 0 };
-        let subsamples = (0..count).map(draw).collect::<Result<_, _>>()?;
+        let drawn = (0..count).map(draw).collect::<Result<_, _>>()?;
+        let subsamples =
+            parallel::map(drawn, (design.rank() + 8).pow(3) / 2, |rows: Vec<usize>| {
+                let solver = design.solver(&rows);
+                (rows, solver)
+            });
 
         let leverage: Vec<f64> = design.matrix().row_iter().map(|q| q.squared_norm_l2()).collect();
         // A large, tight cluster shares its leverage out, and can have the least of all.
@@ -72,15 +80,18 @@ impl<'a> Search<'a> {
 
     /// The residuals of the best fit found.
     pub(super) fn run(&self, response: &[f64], effort: Effort) -> Vec<f64> {
-        let fixed = self
-            .fixed_starts
-            .iter()
-            .map(|rows| self.candidate(self.design.fit(rows, response).residuals));
-        let mut candidates: Vec<Candidate> =
-            self.promising(response, effort).into_iter().chain(fixed).collect();
-        for candidate in &mut candidates {
-            self.concentrate(candidate, effort.steps);
-        }
+        let promising = self.promising(response, effort).into_iter().map(Start::Fitted);
+        let starts = promising.chain(self.fixed_starts.iter().map(|rows| Start::Rows(rows)));
+        let step_cost = self.design.rows() * (self.design.rank() + 16).pow(2) / 50;
+        let candidates =
+            parallel::map(starts.collect(), effort.steps.min(5) * step_cost, |start| {
+                let mut candidate = match start {
+                    Start::Fitted(candidate) => candidate,
+                    Start::Rows(rows) => self.candidate(self.design.fit(rows, response).residuals),
+                };
+                self.concentrate(&mut candidate, effort.steps);
+                candidate
+            });
         let Some(mut best) =
             candidates.into_iter().min_by(|a, b| a.trimmed_sum.total_cmp(&b.trimmed_sum))
         else {
@@ -102,12 +113,16 @@ impl<'a> Search<'a> {
                     .for_each(|(sum, s)| *sum += s * response[row]);
             }
         }
-        let mut residuals = product(self.design.matrix(), coefficients.as_ref());
+        let mut fitted = Mat::zeros(response.len(), TOGETHER);
         let trimmed = (response.len() - core_size(self.design)) as f64;
         let mut best: Vec<Candidate> = Vec::with_capacity(effort.promising + 1);
         let mut cap = 0.0;
         for index in 0..subsamples.len() {
-            let residuals = residuals.col_as_slice_mut(index);
+            if index % TOGETHER == 0 {
+                let some = coefficients.get(.., index..subsamples.len().min(index + TOGETHER));
+                set_product(fitted.subcols_mut(0, some.ncols()), self.design.matrix(), some);
+            }
+            let residuals = fitted.col_as_slice_mut(index % TOGETHER);
             residuals.iter_mut().zip(response).for_each(|(fitted, y)| *fitted = y - *fitted);
             // For any cap, this is at most the trimmed sum, and it needs no selection.
             if let Some(worst) = best.get(effort.promising - 1)
