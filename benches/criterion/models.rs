@@ -21,6 +21,7 @@ fn jobs() -> Vec<Job> {
         (Influence, Ols, plain(100_000, 3), 50),
         (Influence, Ols, plain(2000, 200), 20),
         (Influence, Ols, Recipe { levels: 20, singular: true, ..plain(2000, 10) }, 50),
+        (Influence, Ols, Recipe { levels: 300, ..plain(10_000, 5) }, 100),
         (Influence, Ridge, plain(50, 200), 100),
         (Influence, Spline, plain(10_000, 1), 100),
         (Influence, Kernel, plain(10_000, 1), 50),

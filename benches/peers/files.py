@@ -1,4 +1,7 @@
-"""Reading and writing around a method, with pandas, to stand beside the command."""
+"""Reading and writing around a method, with pandas, to stand beside the command.
+
+The survey asks for the fastest way, so there CSV is written by pyarrow.
+"""
 
 import functools
 from dataclasses import replace
@@ -7,6 +10,8 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
 from problem import Answer, Array, Map, Method, Problem, treatment_coded
 
@@ -40,7 +45,9 @@ def from_file(method: Method) -> Method:
             pd.DataFrame({name: answer[name] for name in answer if name != "once"}),
             problem.folder / "peer-output",
         )
-        if job["format"] == "csv":
+        if job["format"] == "csv" and job["survey"]:
+            arrow_csv.write_csv(pa.Table.from_pandas(result, preserve_index=True), out)
+        elif job["format"] == "csv":
             result.to_csv(out)
         elif job["format"] == "json":
             result.to_json(out, orient="records", double_precision=15)

@@ -5,6 +5,7 @@ import os
 import numpy as np
 from scipy.linalg import lapack
 
+from levels import absorbed
 from problem import Answer, Array, Map, Method, Problem
 
 BLOCK_CELLS = 1 << 18
@@ -72,52 +73,67 @@ def loop(problem: Problem, each: Map) -> Answer:
     return answer(problem, np.sum(coefficients, axis=0), np.sum(leverage, axis=0))
 
 
-def batched(problem: Problem, each: Map) -> Answer:
-    """All Gram matrices as one product with the pairs of columns, and all leverages as another."""
-    (rows, columns), bags = problem.x.shape, len(problem.counts)
-    columns += 1
-    if columns > MOST_BATCHED_COLUMNS:
-        raise NotImplementedError
-    upper = np.triu_indices(columns)
-    step = max(256, BLOCK_CELLS // max(len(upper[0]), bags))
-    shares = np.array_split(np.arange(0, rows, step), CORES)
+class Pairs:
+    """All Gram matrices as one product of the counts with the pairs of columns."""
 
-    def pairs(block: slice) -> tuple[Array, Array]:
-        x = np.ones((columns, len(problem.y[block])))
-        x[1:] = problem.x[block].T
-        products, at = np.empty((len(upper[0]), x.shape[1])), 0
-        for column in range(columns):
-            np.multiply(x[column:], x[column], out=products[at : at + columns - column])
-            at += columns - column
+    def __init__(self, problem: Problem) -> None:
+        (bags, rows), self.columns = problem.counts.shape, problem.x.shape[1] + 1
+        if self.columns > MOST_BATCHED_COLUMNS:
+            raise NotImplementedError
+        self.problem, self.upper = problem, np.triu_indices(self.columns)
+        step = max(256, BLOCK_CELLS // max(len(self.upper[0]), bags))
+        firsts = np.array_split(np.arange(0, rows, step), CORES)
+        self.shares = [[slice(first, first + step) for first in share] for share in firsts]
+
+    def at(self, block: slice) -> tuple[Array, Array]:
+        """The columns and their products, with the rows of `block` along the last axis."""
+        x = np.ones((self.columns, len(self.problem.y[block])))
+        x[1:] = self.problem.x[block].T
+        products, at = np.empty((len(self.upper[0]), x.shape[1])), 0
+        for column in range(self.columns):
+            np.multiply(x[column:], x[column], out=products[at : at + self.columns - column])
+            at += self.columns - column
         return x, products
 
-    def accumulate(firsts: Array) -> tuple[Array, Array]:
-        packed, moments = np.zeros((bags, len(upper[0]))), np.zeros((bags, columns))
-        for block in (slice(first, first + step) for first in firsts):
-            weights, (x, products) = problem.loss_weights(problem.counts, block), pairs(block)
-            packed += weights @ products.T
-            moments += weights @ (x * problem.y[block]).T
-        return packed, moments
+    def solve(self, each: Map) -> tuple[Array, Array]:
+        """Each member's coefficients, and its inverse Gram matrix as a weight for each pair."""
+        problem, bags, (j, k) = self.problem, len(self.problem.counts), self.upper
 
-    packed, moments = (sum(parts) for parts in zip(*each(accumulate, shares), strict=True))
-    grams = np.empty((bags, columns, columns))
-    grams[:, upper[0], upper[1]] = grams[:, upper[1], upper[0]] = packed
-    grams += penalty(problem)
-    if problem.job["singular"]:
-        inverses = np.array([root @ root.T for root in map(inverse_root, grams)])
-    else:
-        inverses = np.linalg.inv(grams)
-    forms = inverses[:, upper[0], upper[1]] * np.where(upper[0] == upper[1], 1, 2) / bags
-    leverage = np.empty(rows)
+        def accumulate(blocks: list[slice]) -> tuple[Array, Array]:
+            packed, moments = np.zeros((bags, len(j))), np.zeros((bags, self.columns))
+            for block in blocks:
+                weights, (x, products) = problem.loss_weights(problem.counts, block), self.at(block)
+                packed += weights @ products.T
+                moments += weights @ (x * problem.y[block]).T
+            return packed, moments
 
-    def evaluate(firsts: Array) -> None:
-        for block in (slice(first, first + step) for first in firsts):
+        packed, moments = (sum(parts) for parts in zip(*each(accumulate, self.shares), strict=True))
+        grams = np.empty((bags, self.columns, self.columns))
+        grams[:, j, k] = grams[:, k, j] = packed
+        grams += penalty(problem)
+        if problem.job["singular"]:
+            inverses = np.array([root @ root.T for root in map(inverse_root, grams)])
+        else:
+            inverses = np.linalg.inv(grams)
+        return np.einsum("bij,bj->bi", inverses, moments), inverses[:, j, k] * np.where(
+            j == k, 1, 2
+        )
+
+
+def batched(problem: Problem, each: Map) -> Answer:
+    """All members from one product with the pairs of columns, and all leverages from another."""
+    pairs, leverage = Pairs(problem), np.empty(len(problem.y))
+    coefficients, forms = pairs.solve(each)
+    forms /= len(forms)
+
+    def evaluate(blocks: list[slice]) -> None:
+        for block in blocks:
             weights = problem.loss_weights(problem.counts, block)
-            leverage[block] = np.einsum("bi,bi->i", weights, forms @ pairs(block)[1])
+            leverage[block] = np.einsum("bi,bi->i", weights, forms @ pairs.at(block)[1])
 
     if problem.job["task"] == "influence":
-        list(each(evaluate, shares))
-    return answer(problem, np.einsum("bij,bj->i", inverses, moments) / bags, leverage)
+        list(each(evaluate, pairs.shares))
+    return answer(problem, coefficients.mean(axis=0), leverage)
 
 
 def cholesky(problem: Problem, _: Map) -> Answer:
@@ -136,5 +152,5 @@ def cholesky(problem: Problem, _: Map) -> Answer:
     }
 
 
-BAGGED: list[Method] = [batched, loop]
+BAGGED: list[Method] = [batched, loop, absorbed]
 PLAIN: list[Method] = [cholesky]

@@ -13,14 +13,21 @@ Array = NDArray[Any]
 Answer = dict[str, Array]
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
+# Starts the name of a column that is written, but has no counterpart of ours.
+UNCHECKED = "unchecked_"
+
 
 @dataclass(frozen=True)
 class Problem:
-    """Arrays hold one row per observation, except `counts`, which holds one per resample."""
+    """Arrays hold one row per observation, except `counts`, which holds one per resample.
+
+    If there is a factor, `codes` holds its levels and `x` its indicators.
+    """
 
     job: dict[str, Any]
     folder: Path
     x: Array
+    codes: Array
     y: Array
     weights: Array | None
     groups: Array | None
@@ -58,6 +65,7 @@ def load(folder: Path) -> Problem:
         job=job,
         folder=folder,
         x=design("features"),
+        codes=read("features")[-job["rows"] :].astype(np.intp),
         y=read("target"),
         weights=weights if weights.size else None,
         groups=groups.astype(np.intp) if groups.size else None,

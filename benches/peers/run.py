@@ -19,7 +19,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from counts import moments
-from problem import Answer, Method, load
+from problem import UNCHECKED, Answer, Method, load
 from validation import cross_validated
 
 QUICK_SECONDS = 0.5
@@ -73,7 +73,8 @@ def main(name: str, folder: Path) -> None:
 
     answer = answers[best[0]]
     for key, values in (moments(answer["counts"]) if "counts" in answer else answer).items():
-        np.asarray(values, "<f8").tofile(folder / "answer" / key)
+        if not key.startswith(UNCHECKED):
+            np.asarray(values, "<f8").tofile(folder / "answer" / key)
     choices = [best[0].__name__] * (len(methods) > 1) + ["thread pool"] * best[1]
     setting = ", ".join(choices)
     spent = time.perf_counter() - started

@@ -65,6 +65,8 @@ pub struct Job {
     pub scheme: Scheme,
     /// Whether a linear model's leverages come with Monte Carlo errors and out-of-bag predictions.
     pub errors: bool,
+    /// Whether the job is one of the survey, where the library is handed its counts as the peers are.
+    pub survey: bool,
     /// The penalty of ridge and of the spline.
     pub lambda: f64,
     /// The standard deviation of a kernel.
@@ -93,6 +95,7 @@ impl Job {
             bags,
             scheme: Scheme::default(),
             errors: false,
+            survey: false,
             lambda: recipe.rows as f64 / 100.0,
             bandwidth: 0.3,
             size: 5,

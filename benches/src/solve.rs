@@ -1,5 +1,6 @@
 //! A job, run through the libraries.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -26,8 +27,17 @@ pub enum Input {
     Nothing,
     /// A file to read.
     File(PathBuf),
-    /// The rows to fit, then those to predict.
-    Data(Box<[Dataset; 2]>),
+    /// Rows, and maybe their counts.
+    Data(Box<Problem>),
+}
+
+/// The rows to fit and to predict.
+#[derive(Debug)]
+pub struct Problem {
+    data: Dataset,
+    new: Dataset,
+    /// `None` if drawing them is part of the timed work.
+    resamples: Option<Resamples>,
 }
 
 /// What a job ends with.
@@ -84,11 +94,18 @@ impl Job {
         Ok(match self.task {
             Task::Counts => Input::Nothing,
             Task::Read => Input::File(folder.join("data.csv")),
-            _ => Input::Data(Box::new([self.data()?, self.new_data()?])),
+            _ => {
+                let resamples = (self.survey && self.bags > 0).then(|| self.draw()).transpose()?;
+                Input::Data(Box::new(Problem {
+                    data: self.data()?,
+                    new: self.new_data()?,
+                    resamples,
+                }))
+            }
         })
     }
 
-    /// The timed work: setting the model up, drawing the counts and answering.
+    /// The timed work: setting the model up, drawing any counts and answering.
     ///
     /// # Errors
     ///
@@ -99,21 +116,26 @@ impl Job {
             Input::File(path) => Output::Data(
                 Table::read(path, &ReadOptions::default())?.select(&Roles::new("y"))?.dataset,
             ),
-            Input::Data(sets) if self.task == Task::Diagnostics => {
-                let fit = Linear::least_squares(&sets[0])?.solve(sets[0].sample())?;
+            Input::Data(problem) if self.task == Task::Diagnostics => {
+                let fit = Linear::least_squares(&problem.data)?.solve(problem.data.sample())?;
                 Output::Diagnostics(fit.leverage().to_vec(), Deletion::new(&fit)?)
             }
-            Input::Data(sets) => Output::Values(self.answer(&sets[0], &sets[1])?),
+            Input::Data(problem) => Output::Values(self.answer(problem)?),
         })
     }
 
-    fn answer(&self, data: &Dataset, new: &Dataset) -> Result<Answer> {
+    fn answer(&self, Problem { data, new, resamples }: &Problem) -> Result<Answer> {
+        let resamples = || {
+            resamples
+                .as_ref()
+                .map_or_else(|| self.draw().map(Cow::Owned), |given| Ok(Cow::Borrowed(given)))
+        };
         let predict = |learner: &AnyLearner| -> Result<Vec<f64>> {
-            let model = Bag::new(learner, &self.draw()?).fit(data.sample(), Seed::default())?;
+            let model = Bag::new(learner, &*resamples()?).fit(data.sample(), Seed::default())?;
             Ok(model.predict(new.features())?.into_values())
         };
         Ok(match self.task {
-            Task::Influence => self.influence(data)?,
+            Task::Influence => self.influence(data, &*resamples()?)?,
             Task::Path => answer([(
                 "path",
                 predict(&*boxed(ForwardPath::new(data, PathOptions::default())?))?,
@@ -135,21 +157,21 @@ impl Job {
         })
     }
 
-    fn influence(&self, data: &Dataset) -> Result<Answer> {
-        let (sample, resamples) = (data.sample(), self.draw()?);
+    fn influence(&self, data: &Dataset, resamples: &Resamples) -> Result<Answer> {
+        let sample = data.sample();
         let of_smoother =
             |fitted, leverage| answer([("bagged_fitted", fitted), ("bagged_leverage", leverage)]);
         let smooth = match self.model {
             Model::Ols | Model::Ridge if !self.errors => {
-                let smooth = self.linear(data)?.smooth_bag(sample, &resamples)?;
+                let smooth = self.linear(data)?.smooth_bag(sample, resamples)?;
                 return Ok(of_smoother(smooth.fitted, smooth.leverage));
             }
-            Model::Ols | Model::Ridge => self.linear(data)?.bagged(sample, &resamples)?,
-            Model::Spline => Spline::new(data, Some(self.lambda))?.bagged(sample, &resamples)?,
-            Model::Kernel | Model::LocalLinear => self.kernel(data)?.bagged(sample, &resamples)?,
+            Model::Ols | Model::Ridge => self.linear(data)?.bagged(sample, resamples)?,
+            Model::Spline => Spline::new(data, Some(self.lambda))?.bagged(sample, resamples)?,
+            Model::Kernel | Model::LocalLinear => self.kernel(data)?.bagged(sample, resamples)?,
             _ => {
                 let (learner, rows) = (self.learner(data)?, Vec::from_iter(0..data.rows()));
-                let bag = Bag::new(&*learner, &resamples);
+                let bag = Bag::new(&*learner, resamples);
                 let found = generalized_leverage(&bag, sample, &rows, Seed::default())?;
                 return Ok(answer([(
                     "bagged_leverage",

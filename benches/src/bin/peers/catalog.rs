@@ -7,6 +7,8 @@ use crate::case::{EXACT, Peer};
 pub(crate) const NUMPY_LINEAR: Peer = Peer::new("NumPy", Python("linear.BAGGED"), EXACT);
 pub(crate) const NUMPY_LINEAR_BLAS: Peer =
     Peer::new("NumPy, OpenBLAS's threads only", Python("linear.BAGGED:blas"), EXACT);
+pub(crate) const NUMPY_INFLUENCE: Peer = Peer::new("NumPy", Python("columns.INFLUENCE"), EXACT);
+pub(crate) const NUMPY_PREDICTION: Peer = Peer::new("NumPy", Python("columns.PREDICTION"), EXACT);
 pub(crate) const NUMPY_COUNTS_SERIAL: Peer =
     Peer::new("NumPy, one thread", Python("counts.NUMPY:blas"), Moments);
 pub(crate) const NUMPY_PLAIN: Peer = Peer::new("NumPy", Python("linear.PLAIN"), EXACT);

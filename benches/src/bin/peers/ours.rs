@@ -79,32 +79,34 @@ fn command(job: &Job, format: &str, folder: &Path) -> Result<u64> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Report {
-    rows: Vec<Row>,
+    rows: Vec<serde_json::Value>,
     plain_error: f64,
     bagged_error: f64,
 }
 
-#[derive(Deserialize)]
-struct Row {
-    bagged_fitted: Option<f64>,
-    bagged_leverage: Option<f64>,
-    bagged_prediction: Option<f64>,
-}
+/// A peer's answer may hold any of these.
+const COLUMNS: [&str; 11] = [
+    "response",
+    "fitted",
+    "leverage",
+    "bagged_fitted",
+    "bagged_leverage",
+    "oob_prediction",
+    "studentized",
+    "cooks_distance",
+    "dffits",
+    "prediction",
+    "bagged_prediction",
+];
 
 fn parse(job: &Job, json: &[u8]) -> Result<Answer> {
     let report: Report = serde_json::from_slice(json)?;
-    let column = |name: &str, cell: fn(&Row) -> Option<f64>| {
-        (name.to_owned(), report.rows.iter().map(|row| cell(row).unwrap_or(f64::NAN)).collect())
+    if job.task == Task::Assess {
+        return Ok([("errors".to_owned(), vec![report.plain_error, report.bagged_error])].into());
+    }
+    let column = |name: &str| {
+        let cells = report.rows.iter().map(|row| row[name].as_f64().unwrap_or(f64::NAN));
+        (name.to_owned(), cells.collect())
     };
-    Ok(match job.task {
-        Task::Assess => {
-            [("errors".to_owned(), vec![report.plain_error, report.bagged_error])].into()
-        }
-        Task::Predict => [column("bagged_prediction", |row| row.bagged_prediction)].into(),
-        _ => [
-            column("bagged_fitted", |row| row.bagged_fitted),
-            column("bagged_leverage", |row| row.bagged_leverage),
-        ]
-        .into(),
-    })
+    Ok(COLUMNS.map(column).into())
 }

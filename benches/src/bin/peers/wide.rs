@@ -21,7 +21,16 @@ pub(crate) fn cases() -> Vec<Case> {
 }
 
 fn case(task: Task, model: Model, recipe: Recipe, bags: usize, peer: Peer) -> Case {
-    Case::new(Job::new(task, model, recipe, bags), [peer.forked().target(TARGET)])
+    let job = Job { survey: true, ..Job::new(task, model, recipe, bags) };
+    Case::new(job, [peer.forked().target(TARGET)])
+}
+
+/// A command that writes every row of a linear model. The bag alone is given for scale.
+fn all_rows(task: Task, model: Model, recipe: Recipe, bags: usize, format: &'static str) -> Case {
+    let peer = if task == Predict { NUMPY_PREDICTION } else { NUMPY_INFLUENCE };
+    let mut case = case(task, model, recipe, bags, peer).command(format);
+    case.peers.push(Peer { label: "NumPy, the bag's values only", ..NUMPY_LINEAR });
+    case
 }
 
 fn plain(rows: usize, columns: usize) -> Recipe {
@@ -69,6 +78,7 @@ fn smoothers() -> Vec<Case> {
         case(Influence, Ols, plain(LARGE, 3), 50, NUMPY_LINEAR),
         case(Influence, Ols, plain(LARGE, 40), 10, NUMPY_LINEAR),
         case(Influence, Ols, factor(MEDIUM, 5, 300), 30, NUMPY_LINEAR),
+        case(Influence, Ols, factor(LARGE, 5, 50), 20, NUMPY_LINEAR),
         case(Influence, Ols, surveyed(MEDIUM, 15), 200, NUMPY_LINEAR),
         case(Influence, Ols, singular, 200, NUMPY_LINEAR),
         case(Influence, Ridge, plain(SMALL, 200), 200, NUMPY_LINEAR),
@@ -137,9 +147,9 @@ fn commands() -> Vec<Case> {
     vec![
         case(Influence, Ols, plain(SMALL, 3), 1000, NUMPY_LINEAR).command("table"),
         case(Influence, Ols, factor(MEDIUM, 10, 30), 200, NUMPY_LINEAR).command("table"),
-        case(Influence, Ols, surveyed(MEDIUM, 10), 200, NUMPY_LINEAR).command("json"),
-        case(Influence, Ols, plain(LARGE, 5), 50, NUMPY_LINEAR).command("csv"),
-        case(Influence, Ridge, plain(LARGE, 5), 50, NUMPY_LINEAR).command("json"),
+        all_rows(Influence, Ols, surveyed(MEDIUM, 10), 200, "json"),
+        all_rows(Influence, Ols, plain(LARGE, 5), 50, "csv"),
+        all_rows(Influence, Ridge, plain(LARGE, 5), 50, "json"),
         case(Influence, Kernel, plain(MEDIUM, 1), 100, NUMPY_KERNEL).command("csv"),
         case(Influence, Tree, plain(MEDIUM, 3), 10, SKLEARN_REFITS.part(16)).command("table"),
         case(Assess, Ols, plain(SMALL, 3), 200, own_folds(NUMPY_LINEAR, 0.2)).command("table"),
@@ -147,8 +157,8 @@ fn commands() -> Vec<Case> {
         case(Assess, Tree, plain(MEDIUM, 5), 20, own_folds(SKLEARN, 0.1)).command("csv"),
         case(Assess, Knn, plain(MEDIUM, 5), 100, own_folds(SKLEARN_NEIGHBORS, 0.1))
             .command("table"),
-        case(Predict, Ols, plain(SMALL, 3), 1000, NUMPY_LINEAR).command("json"),
-        case(Predict, Ols, plain(LARGE, 5), 50, NUMPY_LINEAR).command("csv"),
+        all_rows(Predict, Ols, plain(SMALL, 3), 1000, "json"),
+        all_rows(Predict, Ols, plain(LARGE, 5), 50, "csv"),
         case(Predict, Tree, plain(MEDIUM, 10), 50, SKLEARN_TREES).command("table"),
     ]
 }
