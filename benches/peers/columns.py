@@ -5,7 +5,7 @@ The errors are the textbook ones, which cost less than equibag's and are not com
 
 import numpy as np
 
-from linear import Pairs, inverse_root, penalty, with_intercept
+from linear import Pairs, deletion, inverse_root, penalty, with_intercept
 from problem import UNCHECKED, Answer, Array, Map, Method, Problem
 
 
@@ -25,17 +25,7 @@ def diagnostics(problem: Problem) -> Answer:
     found = {"response": problem.y, "fitted": fitted, "leverage": leverage}
     if problem.job["model"] != "ols":
         return found
-    residuals, freedom = np.sqrt(weights) * (problem.y - fitted), len(x) - x.shape[1]
-    scaled, squares = residuals / np.sqrt(1 - leverage), residuals @ residuals
-    studentized, odds = (
-        scaled / np.sqrt((squares - scaled**2) / (freedom - 1)),
-        leverage / (1 - leverage),
-    )
-    return found | {
-        "studentized": studentized,
-        "cooks_distance": scaled**2 * odds * (freedom / squares / x.shape[1]),
-        "dffits": studentized * np.sqrt(odds),
-    }
+    return found | deletion(np.sqrt(weights) * (problem.y - fitted), leverage, x.shape[1])
 
 
 def influence(problem: Problem, each: Map) -> Answer:

@@ -137,18 +137,27 @@ def batched(problem: Problem, each: Map) -> Answer:
 
 
 def cholesky(problem: Problem, _: Map) -> Answer:
-    """The plain fit with its leverages and Cook's distances."""
+    """The plain fit with its leverages and deletion diagnostics."""
     roots = np.sqrt(problem.loss_weights(np.ones(len(problem.y))))
     x, y = with_intercept(problem.x), roots * problem.y
     if problem.weights is not None:
         x *= roots[:, None]
     whitened = x @ inverse_root(x.T @ x)
     leverage = np.einsum("ij,ij->i", whitened, whitened)
-    squares = (y - whitened @ (y @ whitened)) ** 2
-    scale = x.shape[1] * squares.sum() / (len(y) - x.shape[1])
+    return deletion(y - whitened @ (y @ whitened), leverage, x.shape[1])
+
+
+def deletion(residuals: Array, leverage: Array, rank: int) -> Answer:
+    """The leverages and R's deletion diagnostics, from residuals times the roots of the weights."""
+    complement, freedom, squares = 1 - leverage, len(leverage) - rank, residuals @ residuals
+    scaled, odds = residuals / np.sqrt(complement), leverage / complement
+    own = scaled * scaled
+    studentized = scaled * np.sqrt((freedom - 1) / (squares - own))
     return {
         "leverage": leverage,
-        "cooks_distance": squares * leverage / (1 - leverage) ** 2 / scale,
+        "studentized": studentized,
+        "cooks_distance": own * odds * (freedom / squares / rank),
+        "dffits": studentized * np.sqrt(odds),
     }
 
 

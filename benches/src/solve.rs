@@ -77,6 +77,8 @@ impl Output {
             }
             Self::Diagnostics(leverage, deletion) => answer([
                 ("leverage", leverage),
+                ("studentized", or_nan(deletion.studentized)),
+                ("dffits", or_nan(deletion.dffits)),
                 ("cooks_distance", or_nan(deletion.cooks_distance)),
             ]),
             Self::Values(values) => values,

@@ -1,10 +1,14 @@
 use std::ops::Range;
 
 use estimator::{Error, Features, Model, Predictions, parallel, validate};
-use numeric::vector::vectorized;
+use numeric::vector::{self, vectorized};
 
 /// How many member predictions a block of rows aims to hold: 2 MB of them.
 const BLOCK_CELLS: usize = 1 << 18;
+/// The members that one thread sums at a time.
+const TOGETHER: usize = 8;
+/// A guess at the nanoseconds of one prediction.
+const ROW_COST: usize = 30;
 
 /// A fitted [`Bag`](crate::Bag). It predicts the mean of its members' outputs.
 #[derive(Debug, Clone)]
@@ -30,22 +34,34 @@ impl Block<'_> {
     }
 }
 
-/// Summing differences from the first member keeps the digits of a target far from zero, and gives
-/// back exactly the value that all members agree on.
 pub(crate) fn mean_of(members: &[Predictions]) -> Vec<f64> {
     let first = members.first().map_or(&[][..], Predictions::values);
-    let mut sums = vec![0.0; first.len()];
+    let sum = |members: &[Predictions]| {
+        let mut sums = vec![0.0; first.len()];
+        members.iter().for_each(|member| add_differences(&mut sums, member.values(), first));
+        sums
+    };
+    mean_about(first, members.get(1..).unwrap_or_default().chunks(TOGETHER).map(sum), members.len())
+}
+
+/// Summing differences from the `first` member keeps the digits of a target far from zero, and gives
+/// back exactly the value that all members agree on.
+fn add_differences(sums: &mut [f64], values: &[f64], first: &[f64]) {
     vectorized(
         #[inline(always)]
         || {
-            for member in members {
-                for ((sum, value), first) in sums.iter_mut().zip(member.values()).zip(first) {
-                    *sum += value - first;
-                }
-            }
+            sums.iter_mut()
+                .zip(values.iter().zip(first))
+                .for_each(|(sum, (x, first))| *sum += x - first)
         },
     );
-    sums.iter().zip(first).map(|(sum, first)| first + sum / members.len() as f64).collect()
+}
+
+/// The mean of `members` whose differences from the `first` were summed in `parts`.
+fn mean_about(first: &[f64], parts: impl Iterator<Item = Vec<f64>>, members: usize) -> Vec<f64> {
+    let mut sums = vec![0.0; first.len()];
+    parts.for_each(|part| vector::add(&mut sums, 1.0, &part));
+    sums.iter().zip(first).map(|(sum, first)| first + sum / members as f64).collect()
 }
 
 /// The predictions of a model that may come from anywhere, checked to be `outputs` finite numbers
@@ -79,26 +95,13 @@ impl<M: Model> BaggedModel<M> {
     }
 
     /// Hands `visit` every member's predictions for one block of rows after another.
-    ///
-    /// Blocks keep the features in cache, and the memory independent of the number of rows.
     pub(crate) fn map_blocks<T: Send>(
         &self,
         features: &Features,
         visit: impl Fn(Block<'_>) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
-        let bags = self.members.len().max(1);
-        let first_row = features.select_rows(&[0][..features.rows().min(1)])?;
-        let probe = self.members.first().map(|member| member.predict(&first_row)).transpose()?;
-        let row_cells = bags * probe.map_or(1, |probe| probe.outputs());
-        // Short blocks waste time on calls, so many bags or classes get up to 16 times the memory.
-        let fewest_rows = (16 * BLOCK_CELLS / row_cells).clamp(1, 256);
-        let block_rows = (BLOCK_CELLS / row_cells).clamp(fewest_rows, 4096);
-        let member_cost = 30 * block_rows.min(features.rows());
-        let blocks = features.rows().div_ceil(block_rows).max(1);
-        parallel::try_map(blocks, bags * member_cost, |block| {
-            let rows = block * block_rows..features.rows().min((block + 1) * block_rows);
-            let features = &features.select_rows(&rows.clone().collect::<Vec<_>>())?;
-            let members = &parallel::try_map(self.members.len(), member_cost, |bag| {
+        self.map_rows(features, |rows, features| {
+            let members = &parallel::try_map(self.members.len(), ROW_COST * rows.len(), |bag| {
                 checked_predictions(&self.members[bag], features)
             })?;
             let block = Block { rows, features, members };
@@ -108,12 +111,56 @@ impl<M: Model> BaggedModel<M> {
             visit(block)
         })
     }
+
+    /// Blocks of rows keep the features in cache, and the memory independent of the number of rows.
+    fn map_rows<T: Send>(
+        &self,
+        features: &Features,
+        visit: impl Fn(Range<usize>, &Features) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let bags = self.members.len().max(1);
+        let first_row = features.select_rows(&[0][..features.rows().min(1)])?;
+        let probe = self.members.first().map(|member| member.predict(&first_row)).transpose()?;
+        let row_cells = bags * probe.map_or(1, |probe| probe.outputs());
+        // Short blocks waste time on calls, so many bags or classes get up to 16 times the memory.
+        let fewest_rows = (16 * BLOCK_CELLS / row_cells).clamp(1, 256);
+        let block_rows = (BLOCK_CELLS / row_cells).clamp(fewest_rows, 4096);
+        let blocks = features.rows().div_ceil(block_rows).max(1);
+        parallel::try_map(blocks, bags * ROW_COST * block_rows, |block| {
+            let rows = block * block_rows..features.rows().min((block + 1) * block_rows);
+            visit(rows.clone(), &features.select_rows(&rows.collect::<Vec<_>>())?)
+        })
+    }
+
+    /// As [`Block::means`], but each member's predictions are dropped while they are still in cache.
+    fn mean_predictions(&self, features: &Features) -> Result<Predictions, Error> {
+        let first = checked_predictions(self.members.first().ok_or(Error::NoRows)?, features)?;
+        let sum = |members: &[M]| {
+            let mut sums = vec![0.0; first.values().len()];
+            for member in members {
+                let member = checked_predictions(member, features)?;
+                validate::length("a member's prediction", first.outputs(), member.outputs())?;
+                add_differences(&mut sums, member.values(), first.values());
+            }
+            Ok(sums)
+        };
+        let parts = parallel::map(
+            self.members[1..].chunks(TOGETHER).collect(),
+            TOGETHER * ROW_COST * features.rows(),
+            sum,
+        );
+        let parts = parts.into_iter().collect::<Result<Vec<_>, Error>>()?;
+        Predictions::new(
+            first.outputs(),
+            mean_about(first.values(), parts.into_iter(), self.members.len()),
+        )
+    }
 }
 
 impl<M: Model> Model for BaggedModel<M> {
     fn predict(&self, features: &Features) -> Result<Predictions, Error> {
-        let blocks = self.map_blocks(features, |block| Ok((block.outputs(), block.means())))?;
-        let outputs = blocks.first().map_or(1, |(outputs, _)| *outputs);
-        Predictions::new(outputs, blocks.into_iter().flat_map(|(_, means)| means).collect())
+        let blocks = self.map_rows(features, |_, features| self.mean_predictions(features))?;
+        let outputs = blocks.first().map_or(1, Predictions::outputs);
+        Predictions::new(outputs, Vec::from_iter(blocks.iter().map(Predictions::values)).concat())
     }
 }

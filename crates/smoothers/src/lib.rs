@@ -32,7 +32,7 @@ pub use faer;
 pub use kernel::{Kernel, KernelModel};
 pub use linear::{
     BaggedLinear, Basis, Linear, LinearFit, LinearModel, LinearOptions, MAX_CELLS, MAX_COLUMNS,
-    MAX_RANK, Penalty,
+    MAX_RANK, Penalty, SplitWhitening,
 };
 pub use resample::{self, Plan};
 pub use smoother::{BaggedSmooth, MAX_MATRIX_ROWS, Smooth, Smoother};

@@ -81,6 +81,7 @@ fn smoothers() -> Vec<Case> {
         case(Influence, Ols, factor(LARGE, 5, 50), 20, NUMPY_LINEAR),
         case(Influence, Ols, surveyed(MEDIUM, 15), 200, NUMPY_LINEAR),
         case(Influence, Ols, singular, 200, NUMPY_LINEAR),
+        case(Influence, Ols, Recipe { singular: true, ..plain(SMALL, 200) }, 200, NUMPY_LINEAR),
         case(Influence, Ridge, plain(SMALL, 200), 200, NUMPY_LINEAR),
         case(Influence, Ridge, tied(MEDIUM, 30), 200, NUMPY_LINEAR),
         case(Predict, Ridge, plain(LARGE, 10), 20, NUMPY_LINEAR),

@@ -115,8 +115,10 @@ impl Problem {
             remoteness(sample, &chosen.iter().map(|&index| self.rows[index]).collect::<Vec<_>>());
         let effort = if rank <= 10 { Effort::THOROUGH } else { Effort::QUICK };
         let residuals = Search::new(&part, &remoteness, seed.child(1))?.run(&response, effort);
-        let residuals =
-            self.design.residuals(&self.response, &part.coefficients(&response, &residuals));
+        let fitted: Vec<f64> =
+            response.iter().zip(residuals).map(|(y, residual)| y - residual).collect();
+        let coefficients = part.fit(&Vec::from_iter(0..chosen.len()), &fitted).coefficients;
+        let residuals = self.design.residuals(&self.response, &coefficients);
         let cut = largest_score(FALSE_ALARMS, rows, rows - rank - 1);
         Ok(Judgement::trimmed(self.grow(&residuals), cut))
     }

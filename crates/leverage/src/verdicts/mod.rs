@@ -2,6 +2,7 @@
 
 mod calibration;
 mod leave_one_out;
+mod levels;
 mod linear;
 mod misfit;
 mod position;

@@ -8,10 +8,8 @@ use faer::Mat;
 use numeric::matrix::set_product;
 use numeric::order_statistic;
 
-use super::whitened::Whitened;
+use super::whitened::{MOST_RANK_FOR_SUBSAMPLES, Whitened};
 
-/// Past this rank, a subsample with no bad row is too rare to look for.
-const MOST_RANK_FOR_SUBSAMPLES: usize = 30;
 const MOST_STEPS: usize = 20;
 /// The residuals of this many subsamples stay in cache.
 const TOGETHER: usize = 20;
@@ -70,7 +68,7 @@ impl<'a> Search<'a> {
                 (rows, solver)
             });
 
-        let leverage: Vec<f64> = design.matrix().row_iter().map(|q| q.squared_norm_l2()).collect();
+        let leverage = design.leverages();
         // A large, tight cluster shares its leverage out, and can have the least of all.
         let centrality: Vec<f64> = leverage.iter().map(|h| 1.0 / h).collect();
         let halves = [remoteness, &leverage, &centrality].map(|by| smallest(by, core_size(design)));
@@ -82,7 +80,7 @@ impl<'a> Search<'a> {
     pub(super) fn run(&self, response: &[f64], effort: Effort) -> Vec<f64> {
         let promising = self.promising(response, effort).into_iter().map(Start::Fitted);
         let starts = promising.chain(self.fixed_starts.iter().map(|rows| Start::Rows(rows)));
-        let step_cost = self.design.rows() * (self.design.rank() + 16).pow(2) / 50;
+        let step_cost = self.design.rows() * (self.design.matrix().ncols() + 16).pow(2) / 50;
         let candidates =
             parallel::map(starts.collect(), effort.steps.min(5) * step_cost, |start| {
                 let mut candidate = match start {

@@ -2,7 +2,7 @@ use leverage::estimator::{Column, Features};
 use leverage::smoothers::Spline;
 use leverage::{Dataset, Influence, Linear, Method, Misfit, Plan, Seed, Verdict, Verdicts};
 
-use crate::simulate::{columns, dataset, normals};
+use crate::simulate::{assert_close, columns, dataset, normals};
 
 pub(crate) fn judge(data: &Dataset, seed: Seed) -> Verdicts {
     let fit = Linear::least_squares(data).unwrap().solve(data.sample()).unwrap();
@@ -45,6 +45,46 @@ fn a_cluster_that_least_squares_passes_through_is_unmasked() {
         assert_finds(&verdicts, &planted);
         assert_eq!(verdicts.rows[0], Verdict::BadLeverage);
     }
+}
+
+#[test]
+fn a_large_factor_is_judged_as_its_indicators_are() {
+    let (rows, levels) = (2_000, 45);
+    let mut all = columns(Seed(5), rows, 2);
+    // Level 0 is the reference, and the last level has one row.
+    let codes: Vec<u32> = (0..rows as u32)
+        .map(|row| if row == 99 { levels - 1 } else { row % (levels - 1) })
+        .collect();
+    let planted = [0, 7, 44, 700];
+    planted.iter().for_each(|&row| all[2][row] += 9.0);
+    all[0][7] = 12.0;
+    all[2][7] += 40.0;
+    let numeric =
+        |name: usize, values: Vec<f64>| Column::numeric(&format!("x{name}"), values).unwrap();
+    let indicator = |level: u32| {
+        numeric(10 + level as usize, codes.iter().map(|&code| f64::from(code == level)).collect())
+    };
+    let factor =
+        Column::categorical("f", &codes, (0..levels).map(|level| level.to_string()).collect());
+    let [found, expected] =
+        [vec![factor.unwrap()], (1..levels).map(indicator).collect()].map(|more| {
+            let features =
+                [vec![numeric(0, all[0].clone()), numeric(1, all[1].clone())], more].concat();
+            let data =
+                Dataset::new(Features::new(rows, features).unwrap(), numeric(2, all[2].clone()))
+                    .unwrap();
+            judge(
+                &data
+                    .with_weights(
+                        (0..rows).map(|row| 1.0 + 0.1 * (row % 3) as f64).collect::<Vec<_>>(),
+                    )
+                    .unwrap(),
+                Seed(1),
+            )
+        });
+    assert_finds(&found, &planted);
+    assert_eq!((&found.rows, found.scores[99]), (&expected.rows, None));
+    assert_close(found.scores, &Vec::from_iter(expected.scores.into_iter().flatten()), 1e-7);
 }
 
 #[test]

@@ -48,6 +48,12 @@ impl RowMatrix {
         &mut self.values[row * self.stride..][..self.columns]
     }
 
+    /// The row `upper` and the next one, to be written.
+    pub fn neighbors_mut(&mut self, upper: usize) -> (&mut [f64], &mut [f64]) {
+        let (first, second) = self.values[upper * self.stride..].split_at_mut(self.stride);
+        (&mut first[..self.columns], &mut second[..self.columns])
+    }
+
     /// Writes the product of `vector` with each row from `first` on, until `out` is full.
     pub fn write_products(&self, first: usize, vector: &[f64], out: &mut [f64]) {
         let mut padded = vector.to_vec();

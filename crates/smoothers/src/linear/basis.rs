@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use estimator::{Error, Features, Schema, validate};
-use faer::{Mat, MatRef};
 
 use super::powers::Powers;
 
@@ -53,15 +52,6 @@ impl Term {
     /// How many levels a factor has.
     pub(super) fn levels(&self) -> usize {
         self.columns.len() + self.first_level.unwrap_or(0)
-    }
-
-    /// `others`, which lacks this term's columns, with zeros in their place.
-    pub(super) fn insert_zeros(&self, others: MatRef<'_, f64>) -> Mat<f64> {
-        let (before, after) = others.split_at_col(self.columns.start);
-        let mut all = Mat::zeros(others.nrows(), others.ncols() + self.columns.len());
-        all.get_mut(.., ..self.columns.start).copy_from(before);
-        all.get_mut(.., self.columns.end..).copy_from(after);
-        all
     }
 }
 

@@ -117,7 +117,10 @@ impl Block {
     /// The block with a column for every level.
     pub(super) fn into_matrix(self) -> Mat<f64> {
         let Some(term) = &self.absorbed else { return self.dense };
-        let mut matrix = term.insert_zeros(self.dense.as_ref());
+        let (before, after) = self.dense.split_at_col(term.columns.start);
+        let mut matrix = Mat::zeros(self.dense.nrows(), self.dense.ncols() + term.columns.len());
+        matrix.get_mut(.., ..term.columns.start).copy_from(before);
+        matrix.get_mut(.., term.columns.end..).copy_from(after);
         self.indicators(term).for_each(|(i, j, factor)| matrix[(i, j)] = factor);
         matrix
     }

@@ -4,12 +4,13 @@ use std::sync::OnceLock;
 
 use estimator::parallel::runs;
 use estimator::{Error, Features, Sample, parallel, validate};
-use faer::{Mat, MatMut};
-use numeric::matrix::{BLOCK_ROWS, squared_row_norms};
+use faer::{Mat, MatMut, MatRef};
+use numeric::matrix::BLOCK_ROWS;
 
 use super::block::{Block, Rows};
 use super::model::LinearModel;
 use super::solution::{Criterion, Solution};
+use super::split::SplitWhitening;
 
 /// A linear model with its sample and its factorization.
 ///
@@ -116,10 +117,22 @@ impl<'a> LinearFit<'a> {
     /// # Errors
     /// If there is no such row, or `out` has another shape than those rows of Q.
     pub fn whiten_rows(&self, rows: &[usize], out: MatMut<'_, f64>) -> Result<(), Error> {
+        self.write_rows_times(rows, self.solution.whitening.as_ref(), out)
+    }
+
+    /// Writes the standardized basis at `rows` times `matrix`.
+    pub(super) fn write_rows_times(
+        &self,
+        rows: &[usize],
+        matrix: MatRef<'_, f64>,
+        out: MatMut<'_, f64>,
+    ) -> Result<(), Error> {
         rows.iter().max().map_or(Ok(()), |&last| validate::row(last, self.sample.rows()))?;
         validate::length("a column of Q", rows.len(), out.nrows())?;
-        validate::length("a row of Q", self.solution.whitening.ncols(), out.ncols())?;
-        self.solution.whiten(&self.expanded, rows.into(), out, &mut Block::new());
+        validate::length("a row of Q", matrix.ncols(), out.ncols())?;
+        let mut block = Block::new();
+        self.model().write_columns(&self.expanded, rows.into(), &mut block);
+        block.multiply(matrix, out);
         Ok(())
     }
 
@@ -153,12 +166,15 @@ impl<'a> LinearFit<'a> {
         let length = BLOCK_ROWS * (rows / (8 * BLOCK_ROWS)).clamp(1, 16);
         let [fitted, residuals, leverage] = all.each_mut().map(|one| one.chunks_mut(length));
         let spans = runs(0..rows, length).zip(fitted).zip(residuals).zip(leverage).collect();
-        let cost = self.block_cost() * length / BLOCK_ROWS;
+        let (cost, split) = (self.block_cost() * length / BLOCK_ROWS, SplitWhitening::new(self));
         parallel::map(spans, cost, |(((span, fitted), residuals), leverage)| {
             let mut work = (Mat::new(), Block::new());
             for rows in runs(span.clone(), BLOCK_ROWS) {
                 let own = rows.start - span.start..rows.end - span.start;
-                let norms = self.solution.quadratic_forms(&self.expanded, rows.clone(), &mut work);
+                let norms = match &split {
+                    Some(split) => split.quadratic_forms(rows.clone(), &mut work),
+                    None => self.solution.quadratic_forms(&self.expanded, rows.clone(), &mut work),
+                };
                 let weights = self.sample.loss_weights_at(rows.clone());
                 for (leverage, (weight, norm)) in
                     leverage[own.clone()].iter_mut().zip(weights.into_iter().zip(norms))
@@ -197,10 +213,8 @@ impl Solution {
         &self,
         features: &Features,
         rows: Range<usize>,
-        (whitened, work): &mut (Mat<f64>, Block),
+        work: &mut (Mat<f64>, Block),
     ) -> Vec<f64> {
-        whitened.resize_with(rows.len(), self.whitening.ncols(), |_, _| 0.0);
-        self.whiten(features, rows.into(), whitened.as_mut(), work);
-        squared_row_norms(whitened)
+        self.model.squared_products(features, rows, self.whitening.as_ref(), work)
     }
 }

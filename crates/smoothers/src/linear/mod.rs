@@ -6,6 +6,7 @@
 mod bagged;
 mod basis;
 mod block;
+mod factor;
 mod fit;
 mod gcv;
 mod learner;
@@ -16,6 +17,7 @@ mod reduced;
 mod scaling;
 mod solution;
 mod span;
+mod split;
 mod triangle;
 mod within;
 
@@ -25,3 +27,4 @@ pub use fit::LinearFit;
 pub use learner::{Linear, LinearOptions};
 pub use model::LinearModel;
 pub use penalty::Penalty;
+pub use split::SplitWhitening;

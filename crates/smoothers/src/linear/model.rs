@@ -2,6 +2,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use estimator::{Error, Features, Model, Predictions};
+use faer::{Mat, MatRef};
+use numeric::matrix::squared_row_norms;
 use numeric::vector::vectorized;
 
 use super::basis::Basis;
@@ -79,6 +81,20 @@ impl LinearModel {
             },
         );
         sums
+    }
+
+    /// The squared length of each row of the standardized basis at `rows` times `matrix`.
+    pub(super) fn squared_products(
+        &self,
+        features: &Features,
+        rows: Range<usize>,
+        matrix: MatRef<'_, f64>,
+        (product, block): &mut (Mat<f64>, Block),
+    ) -> Vec<f64> {
+        product.resize_with(rows.len(), matrix.ncols(), |_, _| 0.0);
+        self.write_columns(features, rows.into(), block);
+        block.multiply(matrix, product.as_mut());
+        squared_row_norms(product)
     }
 
     /// Makes `block` the standardized basis at `rows` of the expanded `features`.

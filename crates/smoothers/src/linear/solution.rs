@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use estimator::{Error, Sample};
+use estimator::{Error, Sample, parallel};
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use faer::{Col, Mat, MatRef, Par};
 use numeric::matrix::product;
@@ -13,6 +13,9 @@ use super::penalty::Root;
 use super::reduced::Reduced;
 use super::span::{self, RANK_CUT};
 use super::triangle::Triangle;
+
+/// The columns of a triangle's inverse that one thread solves for.
+const PANEL: usize = 64;
 
 /// A basis with its penalty: all that stays fixed from one resample to the next.
 #[derive(Debug, Clone)]
@@ -137,7 +140,17 @@ fn back_substitute(triangle: MatRef<'_, f64>) -> Slopes {
     let target = triangle.get(..count, count);
     let mut inverse = Mat::identity(count, count + 1);
     inverse.col_mut(count).copy_from(target);
-    solve_upper_triangular_in_place(triangle.get(..count, ..count), inverse.as_mut(), Par::Seq);
+    // The inverse is a triangle too, so a panel of its columns needs only the rows down to its end.
+    let (mut panels, mut rest) = (Vec::new(), inverse.as_mut());
+    for columns in parallel::even_runs(0..count + 1, PANEL) {
+        let panel;
+        (panel, rest) = rest.split_at_col_mut(columns.len());
+        panels.push(panel.subrows_mut(0, count.min(columns.end)));
+    }
+    parallel::map(panels, PANEL * count * count / 60, |panel| {
+        let side = panel.nrows();
+        solve_upper_triangular_in_place(triangle.get(..side, ..side), panel, Par::Seq);
+    });
     Slopes { inverse, coordinates: target.iter().copied().collect(), deficiency: 0 }
 }
 

@@ -8,6 +8,8 @@ use std::ops::Range;
 use estimator::parallel::{self, even_runs, runs};
 use faer::Mat;
 use numeric::matrix::BLOCK_ROWS;
+use numeric::quadratic::RowMatrix;
+use numeric::vector::vectorized;
 
 use super::basis::Term;
 use super::block::Block;
@@ -46,15 +48,49 @@ pub(super) fn triangle(
     }
     let deviations = triangle_of(rows, width, |rows, block| fill_centred(&means, rows, block));
 
-    let root = |level: usize| means[(level, width)].sqrt();
-    let between = Mat::from_fn(means.nrows(), width, |level, j| root(level) * means[(level, j)]);
-    let mut between = absorbed.insert_zeros(between.as_ref());
-    for level in 0..means.nrows() {
-        absorbed.column_of(level).into_iter().for_each(|j| between[(level, j)] = root(level));
+    // With the factor's columns first, the means and the deviations already make a triangle.
+    let (before, count) = (absorbed.columns.start, absorbed.columns.len());
+    let place = |j: usize| if j < before { j } else { j + count };
+    let mut others = Triangle::of(deviations.as_ref());
+    let mut rows = RowMatrix::zeros(count + width, count + width);
+    for level in 0..absorbed.levels() {
+        let root = means[(level, width)].sqrt();
+        let mean = Mat::from_fn(1, width, |_, j| root * means[(level, j)]);
+        let Some(column) = absorbed.column_of(level) else {
+            others.absorb_rows(mean.as_ref());
+            continue;
+        };
+        let row = rows.row_mut(column - before);
+        (0..width).for_each(|j| row[place(j)] = mean[(0, j)]);
+        row[column] = root;
     }
-    let mut triangle = Triangle::of(absorbed.insert_zeros(deviations.as_ref()).as_ref());
-    triangle.absorb_rows(between.as_ref());
-    triangle.into_matrix()
+    for (i, equation) in others.into_matrix().row_iter().enumerate() {
+        (i..width).for_each(|j| rows.row_mut(count + i)[place(j)] = equation[j]);
+    }
+    (0..before).for_each(|column| rotate_up(&mut rows, column, count));
+    rows.as_ref().to_owned()
+}
+
+/// Clears `column` below the diagonal, in the `count` rows that it reaches, by Givens rotations from
+/// the bottom up. Each later column then reaches one row further, until it meets its own diagonal.
+fn rotate_up(rows: &mut RowMatrix, column: usize, count: usize) {
+    for upper in (column..column + count).rev() {
+        let (above, below) = rows.neighbors_mut(upper);
+        if below[column] == 0.0 {
+            continue;
+        }
+        let length = above[column].hypot(below[column]);
+        let (cosine, sine) = (above[column] / length, below[column] / length);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (a, b) in above[column..].iter_mut().zip(&mut below[column..]) {
+                    (*a, *b) = (cosine * *a + sine * *b, cosine * *b - sine * *a);
+                }
+            },
+        );
+        below[column] = 0.0;
+    }
 }
 
 /// For each level, the weighted sum of each dense column, and then of the weights.

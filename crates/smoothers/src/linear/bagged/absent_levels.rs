@@ -12,9 +12,9 @@ use numeric::vector;
 use resample::Counts;
 
 use super::absorbed::LevelSums;
-use super::levels::Factor;
 use super::whitened::Whitened;
 use crate::linear::block::Block;
+use crate::linear::factor::Factor;
 
 /// For each factor of which a member lacks a level, the total loss weight of every level.
 pub(super) type Totals = Vec<Option<Vec<f64>>>;

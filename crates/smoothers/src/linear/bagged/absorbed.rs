@@ -13,7 +13,7 @@ use numeric::quadratic::{RowMatrix, pairs, unpack};
 
 use super::whitened::Whitened;
 use crate::linear::block::Block;
-use crate::linear::penalty::Root;
+use crate::linear::split::{Level, SplitWhitening};
 
 /// The members that share each load of the rows.
 const TOGETHER: usize = 4;
@@ -32,16 +32,6 @@ pub(super) struct Absorbed {
     count: usize,
 }
 
-struct Level {
-    code: usize,
-    column: usize,
-    penalty: f64,
-    /// The squared length of its indicator in the plain fit, with the penalty.
-    total: f64,
-    /// The plain fit along that indicator at length 1.
-    coordinate: f64,
-}
-
 /// One member's sums of [`Absorbed::rows`], in a row for each level.
 pub(super) struct LevelSums(RowMatrix);
 
@@ -50,37 +40,16 @@ pub(super) struct LevelSums(RowMatrix);
 pub(super) struct LevelForms(RowMatrix);
 
 impl Absorbed {
-    /// `whitened` must have the columns that [`complement`](super::complement::complement) gives.
-    pub(super) fn new(whitened: &Whitened<'_>) -> Option<Self> {
-        let (sample, solution) = (whitened.sample, &whitened.fit.solution);
-        let (index, term) = solution.model.basis.absorbed()?;
-        let codes: Vec<u32> =
-            sample.features().columns()[index].values().iter().map(|&code| code as u32).collect();
-        let target = solution.model.scaling.target;
-        let mut plain = vec![(0.0, 0.0); term.levels()];
-        for row in sample.present_rows() {
-            let ((total, sum), weight) = (&mut plain[codes[row] as usize], sample.loss_weight(row));
-            (*total, *sum) =
-                (*total + weight, *sum + weight * (sample.target()[row] * target.scale));
-        }
-        let level = |code: usize| {
-            let column = term.column_of(code)?;
-            let root = |root: &Root| root.column_norm(column - solution.model.basis.first_slope());
-            let penalty = solution.root.as_ref().map_or(0.0, root).powi(2);
-            let total = plain[code].0 + penalty;
-            Some(Level { code, column, penalty, total, coordinate: plain[code].1 / total.sqrt() })
-        };
-        let levels = match whitened.factors.iter().flatten().find(|factor| factor.index == index) {
-            Some(factor) => factor.used_levels().skip(1).filter_map(level).collect(),
-            None => (0..term.levels()).filter_map(level).collect(),
-        };
-        Some(Self {
-            term: index,
-            codes,
+    /// The Q of `whitened` must be the dense columns of `split`.
+    pub(super) fn new(whitened: &Whitened<'_>, split: &SplitWhitening<'_>) -> Self {
+        let codes = whitened.sample.features().columns()[split.term].values();
+        Self {
+            term: split.term,
+            codes: codes.iter().map(|&code| code as u32).collect(),
             rows: weighted_rows(whitened),
-            levels,
-            count: term.levels(),
-        })
+            levels: split.levels.iter().flatten().copied().collect(),
+            count: split.levels(),
+        }
     }
 
     pub(super) fn absorbs(&self, code: usize) -> bool {

@@ -6,10 +6,8 @@
 
 mod absent_levels;
 mod absorbed;
-mod complement;
 mod excess;
 mod inversion;
-mod levels;
 mod means;
 mod member_values;
 mod members;

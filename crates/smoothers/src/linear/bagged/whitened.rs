@@ -6,16 +6,16 @@ use estimator::parallel::even_runs;
 use estimator::{Error, Resamples, Sample};
 use faer::{Col, ColRef, Mat, MatMut, MatRef};
 use numeric::Buffer;
-use numeric::matrix::{BLOCK_ROWS, product};
+use numeric::matrix::BLOCK_ROWS;
 use numeric::vector::vectorized;
 use resample::Counts;
 
 use super::absorbed::Absorbed;
-use super::complement::complement;
-use super::levels::Factor;
 use crate::linear::block::Block;
+use crate::linear::factor::Factor;
 use crate::linear::fit::LinearFit;
 use crate::linear::solution::Solution;
+use crate::linear::split::SplitWhitening;
 
 const GROUP_BYTES: usize = 24 << 20;
 
@@ -55,21 +55,18 @@ impl<'a> Whitened<'a> {
     pub(super) fn new(fit: &'a LinearFit<'a>, resamples: &'a Resamples) -> Result<Self, Error> {
         let sample = fit.sample().with_features(&fit.expanded)?;
         sample.check_resamples(resamples)?;
-        let (factors, Solution { whitening, coordinates, .. }) = (Factor::all(fit), &fit.solution);
-        let kept = complement(fit, factors.as_deref());
-        let (mut map, coordinates) = match &kept {
-            Some(kept) => (
-                product(whitening.as_ref(), kept.as_ref()),
-                product(kept.transpose(), coordinates.as_mat()).col(0).to_owned(),
-            ),
-            None => (whitening.clone(), coordinates.clone()),
+        let factors = Factor::all(fit);
+        let split = SplitWhitening::with_factors(fit, factors.as_deref());
+        let (mut map, coordinates) = match &split {
+            Some(split) => (split.whitening.clone(), split.coordinates.clone()),
+            None => (fit.solution.whitening.clone(), fit.solution.coordinates.clone()),
         };
         let (columns, rank) = map.shape();
         map.push_col((-ColRef::from_slice(&fit.model().standardized)).as_ref());
         map.resize_with(columns + 1, rank + 1, |_, k| f64::from(k == rank));
         let mut whitened =
             Self { fit, resamples, sample, map, coordinates, factors, absorbed: None };
-        whitened.absorbed = kept.and_then(|_| Absorbed::new(&whitened));
+        whitened.absorbed = split.map(|split| Absorbed::new(&whitened, &split));
         Ok(whitened)
     }
 

@@ -1,7 +1,7 @@
 //! Which levels of each factor a least-squares fit has rows for.
 
-use crate::linear::basis::Term;
-use crate::linear::fit::LinearFit;
+use super::basis::Term;
+use super::fit::LinearFit;
 
 /// A factor, with the rows of each level that are present in the sample.
 pub(super) struct Factor<'a> {
