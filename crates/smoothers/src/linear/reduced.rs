@@ -77,11 +77,14 @@ impl Reduced {
     }
 }
 
-/// Splits the rows into their component along the first column, and the rest.
+/// Splits the rows into their component along the first column, which is positive, and one row fewer
+/// for the rest.
 fn project_out_first(all: MatRef<'_, f64>) -> (Option<Row<f64>>, Mat<f64>) {
     let unit = all.subcols(0, 1) / all.col(0).norm_l2();
     let along = product(unit.transpose(), all);
-    let mut rest = all.get(.., 1..).to_owned();
-    add_product(rest.as_mut(), unit.as_ref(), along.get(.., 1..), -1.0);
+    // This is the reflection that takes the first column to the first row.
+    let step = (&along + all.subrows(0, 1)) / (1.0 + unit[(0, 0)]);
+    let mut rest = all.get(1.., 1..).to_owned();
+    add_product(rest.as_mut(), unit.get(1.., ..), step.get(.., 1..), -1.0);
     (Some(along.row(0).to_owned()), rest)
 }

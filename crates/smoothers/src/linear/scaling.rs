@@ -38,12 +38,19 @@ impl Standardizer {
                     (0..LANES).for_each(|lane| add(lane, values[lane], weights[lane]));
                 }
                 let last = last.iter().zip(weights_from(lines.len() * LANES));
-                last.for_each(|(&x, &weight)| add(0, x, weight));
+                (0..LANES).zip(last).for_each(|(lane, (&x, &weight))| add(lane, x, weight));
+                // Halving keeps this short, which matters for thousands of short columns.
+                for half in [16, 8, 4, 2, 1] {
+                    for lane in 0..half {
+                        sums[lane] += sums[lane + half];
+                        totals[lane] += totals[lane + half];
+                        largest[lane] = f64::max(largest[lane], largest[lane + half]);
+                    }
+                }
             },
         );
-        let largest = largest.into_iter().fold(0.0, f64::max);
-        let mean = sums.iter().sum::<f64>() / totals.iter().sum::<f64>();
-        Self { centre: if centred { mean } else { 0.0 }, scale: unit_scale([largest]) }
+        let centre = if centred { sums[0] / totals[0] } else { 0.0 };
+        Self { centre, scale: unit_scale([largest[0]]) }
     }
 
     #[inline(always)]
@@ -73,7 +80,7 @@ impl Scaling {
         let numeric = numeric.map(|(term, column)| (Some(term.columns.start), column.values()));
         let weights = sample.explicit_loss_weights();
         let all = numeric.chain([(None, sample.target())]).collect();
-        let found = parallel::map(all, sample.rows() / 3, |(j, values)| {
+        let found = parallel::map(all, 50 + sample.rows() / 3, |(j, values)| {
             (j, Standardizer::new(values, weights.as_deref(), basis.has_intercept()))
         });
         let columns = vec![Standardizer::IDENTITY; basis.width()];

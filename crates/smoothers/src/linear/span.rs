@@ -3,48 +3,101 @@
 //! Each function gives a matrix whose columns span the solution. Within that span the problem has
 //! full rank.
 
-use faer::{Mat, MatRef};
+use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
+use faer::{Col, ColRef, Mat, MatRef, Par};
 use numeric::matrix::product;
 
 use super::basis::Basis;
 use super::reduced::Reduced;
+use super::triangle::Triangle;
 
 /// A column is dependent if it is nearer to the others than this share of its uncentred norm.
 /// Copied columns leave about 1e-15, and the smallest true pivot of NIST's Filip is 6e-10.
 pub(super) const RANK_CUT: f64 = 1e-12;
+/// Equations this far from dependent, on the same scale, are nowhere near that cut.
+const CLEARLY_APART: f64 = 1e-6;
 
 /// The span of the shortest solution of the equations `rows`, where length is measured on
 /// standardized columns and with one column for every level of a factor, its reference included.
 ///
 /// So the answer depends neither on units nor on the order of columns and levels.
 pub(super) fn minimum_norm(basis: &Basis, reduced: &Reduced, rows: MatRef<'_, f64>) -> Mat<f64> {
-    let norms = &reduced.uncentred_norms;
-    let independent = independent_rows(rows, norms);
-
-    // Each direction is a list of slopes, with the sign with which they move together.
-    let single = |j: usize| (vec![(j, 1.0)], norms[j]);
-    let directions = (0..norms.len()).map(single).chain(reference_levels(basis, reduced));
-    let mut standardized = Vec::new();
-    for (slopes, uncentred_norm) in directions {
-        let mut column = faer::Col::zeros(independent.nrows());
-        slopes.iter().for_each(|&(j, sign)| column += independent.col(j) * sign);
-        let norm = column.norm_l2();
-        if norm > RANK_CUT * uncentred_norm {
-            standardized.push((slopes, column / norm, norm));
+    if rows.nrows() < rows.ncols() {
+        let standardized = Standardized::new(basis, reduced, rows);
+        if let Some(row_space) = standardized.row_space_if_independent() {
+            return standardized.to_slopes(row_space.as_ref());
         }
     }
+    let independent = independent_rows(rows, &reduced.uncentred_norms);
+    let standardized = Standardized::new(basis, reduced, independent.as_ref());
+    standardized.to_slopes(orthonormal_basis(standardized.directions.as_ref()).as_ref())
+}
 
-    let columns =
-        Mat::from_fn(standardized.len(), independent.nrows(), |k, i| standardized[k].1[i]);
-    let row_space = orthonormal_basis(columns.as_ref());
-    let mut span = Mat::zeros(norms.len(), row_space.ncols());
-    for ((slopes, _, norm), row) in standardized.iter().zip(row_space.row_iter()) {
-        for &(j, sign) in slopes {
-            let mut target = span.row_mut(j);
-            target += row * (sign / norm);
+/// The equations along each slope, and then along each reference level.
+struct Standardized {
+    /// A row of length 1 for each direction, or of zeros if the equations do not vary along it.
+    directions: Mat<f64>,
+    /// What each was multiplied by.
+    factors: Vec<f64>,
+    /// The least share of its uncentred norm that any kept.
+    least_share: f64,
+    /// The slopes that move together for each reference level, with their signs.
+    references: Vec<Vec<(usize, f64)>>,
+}
+
+impl Standardized {
+    fn new(basis: &Basis, reduced: &Reduced, rows: MatRef<'_, f64>) -> Self {
+        let (references, norms): (Vec<_>, Vec<_>) =
+            reference_levels(basis, reduced).into_iter().unzip();
+        let mut columns = rows.to_owned();
+        for slopes in &references {
+            let mut column = Col::zeros(rows.nrows());
+            slopes.iter().for_each(|&(j, sign)| column += rows.col(j) * sign);
+            columns.push_col(column.as_ref());
         }
+        let mut least_share = 1.0;
+        let factor = |(column, &uncentred_norm): (ColRef<'_, f64>, &f64)| {
+            let norm = column.norm_l2();
+            if norm <= RANK_CUT * uncentred_norm {
+                return 0.0;
+            }
+            least_share = f64::min(least_share, norm / uncentred_norm);
+            norm.recip()
+        };
+        let factors: Vec<f64> = columns
+            .col_iter()
+            .zip(reduced.uncentred_norms.iter().chain(&norms))
+            .map(factor)
+            .collect();
+        let directions =
+            Mat::from_fn(factors.len(), rows.nrows(), |k, i| columns[(i, k)] * factors[k]);
+        Self { directions, factors, least_share, references }
     }
-    span
+
+    /// A basis of the equations, if they are far from dependent. That takes no pivoting to see.
+    fn row_space_if_independent(&self) -> Option<Mat<f64>> {
+        let count = Some(self.directions.ncols()).filter(|&count| count > 0)?;
+        let (triangle, mut inverse) =
+            (Triangle::of(self.directions.as_ref()).into_matrix(), Mat::identity(count, count));
+        solve_upper_triangular_in_place(triangle.as_ref(), inverse.as_mut(), Par::Seq);
+        let is_apart =
+            inverse.is_all_finite() && CLEARLY_APART * inverse.norm_l2() < self.least_share;
+        is_apart.then(|| product(self.directions.as_ref(), inverse.as_ref()))
+    }
+
+    /// Takes columns with an entry for each direction to the slopes.
+    fn to_slopes(&self, row_space: MatRef<'_, f64>) -> Mat<f64> {
+        let (slopes, scaled) = (self.factors.len() - self.references.len(), |k: usize, i| {
+            row_space[(k, i)] * self.factors[k]
+        });
+        let mut span = Mat::from_fn(slopes, row_space.ncols(), scaled);
+        for (reference, k) in self.references.iter().zip(slopes..) {
+            for i in 0..span.ncols() {
+                reference.iter().for_each(|&(j, sign)| span[(j, i)] += sign * scaled(k, i));
+            }
+        }
+        span
+    }
 }
 
 /// The span of the ridge solution with the diagonal `root`: it has one dimension per row, however

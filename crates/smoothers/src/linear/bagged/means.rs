@@ -8,7 +8,8 @@ use super::products::Products;
 use super::whitened::Whitened;
 use crate::smoother::Smooth;
 
-const TASK_ROWS: usize = 2048;
+const MOST_ROWS: usize = 2048;
+const FEWEST_ROWS: usize = 32;
 
 /// Adds the share of `members` in the bag.
 pub(super) fn add(
@@ -18,11 +19,12 @@ pub(super) fn add(
     smooth: &mut Smooth,
 ) {
     let (sample, mixture) = (whitened.sample, members.mixture());
-    let outputs = smooth.fitted.chunks_mut(TASK_ROWS).zip(smooth.leverage.chunks_mut(TASK_ROWS));
-    let blocks = runs(0..sample.rows(), TASK_ROWS).zip(outputs).collect();
+    let length = sample.rows().div_ceil(8).clamp(FEWEST_ROWS, MOST_ROWS);
+    let outputs = smooth.fitted.chunks_mut(length).zip(smooth.leverage.chunks_mut(length));
+    let blocks = runs(0..sample.rows(), length).zip(outputs).collect();
     let width = whitened.map.nrows();
-    let cost = TASK_ROWS * (width + 8) * (1 + members.refits.len() * width / 16) / 2;
-    let cost = cost + whitened.level_cost() * members.bags.len() * TASK_ROWS / sample.rows();
+    let cost = length * (width + 8) * (1 + members.refits.len() * width / 16) / 2;
+    let cost = cost + whitened.level_cost() * members.bags.len() * length / sample.rows();
     parallel::map(blocks, cost, |(rows, (fitted, leverage))| {
         // Reading fresh memory before writing it would fault each page in twice.
         if members.bags.start == 0 {

@@ -26,7 +26,9 @@ pub(super) struct RowTallies<'a> {
 impl<'a> RowTallies<'a> {
     pub(super) fn of_all_rows(whitened: &'a Whitened<'a>) -> Self {
         let rows = whitened.sample.rows();
-        let length = rows.div_ceil(FEWEST_TASKS).next_multiple_of(16).clamp(96, BLOCK_ROWS);
+        // A wide model has enough work in a short block.
+        let fewest = if whitened.map.nrows() > BLOCK_ROWS { 32 } else { 96 };
+        let length = rows.div_ceil(FEWEST_TASKS).next_multiple_of(16).clamp(fewest, BLOCK_ROWS);
         Self::new(whitened, rows, runs(0..rows, length))
     }
 
@@ -54,7 +56,8 @@ impl<'a> RowTallies<'a> {
         let outputs = (fitted.chunks_mut(length).zip(leverage.chunks_mut(length)))
             .zip(leverage_error.chunks_mut(length).zip(out_of_bag.chunks_mut(length)));
         let tasks = self.blocks.chunks_mut(blocks).zip(outputs).collect();
-        let cost = length * members.bags.len() * (whitened.rank() + 10).pow(2) / 80;
+        let cost = length * members.bags.len() * (whitened.rank() + 10).pow(2) / 80
+            + length * members.refits.len() * whitened.map.nrows() * (whitened.rank() + 10) / 20;
         parallel::map(tasks, cost, |(blocks, ((fitted, leverage), (errors, out_of_bag)))| {
             let (mut values, mut at) = (MemberValues::new(&shared), 0);
             for (rows, kept) in blocks {
