@@ -8,15 +8,19 @@ use estimator::parallel::{self, runs};
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{BlockStructure, matmul as triangular_matmul};
 use faer::{Accum, Mat, MatRef, Par};
+use numeric::matrix::{BLOCK_ROWS, product};
 use numeric::vector::{self, vectorized};
 use resample::{Counts, Resamples};
 
+use super::subspace::{self, Subspace};
 use crate::resampling::unit_rows;
 
 /// The units in one slab of Z.
-const SLAB: usize = 256;
+const SLAB: usize = BLOCK_ROWS;
 /// The units whose counts are summed together: enough of each resample to be read as a stream.
 const MOMENT_UNITS: usize = 1024;
+/// The deviations in which a subspace is sought take at most 4 MB.
+const PROBED_CELLS: usize = 1 << 19;
 /// The Gram matrix is summed in this many parts, whatever the number of threads.
 const GRAM_PARTS: usize = 2;
 /// The parts of the Gram matrix take 64 MB with this many bags.
@@ -30,6 +34,8 @@ pub(super) struct CountMatrix<'a> {
     scales: Vec<f64>,
     /// The lower triangle of ZᵀZ, where it is cheaper than a product with Z for each new row.
     gram: Option<Mat<f64>>,
+    /// Cheaper than either, where the deviations keep to one.
+    subspace: Option<Subspace>,
     /// The diagonal of ZᵀZ, once [`prepare_for`](Self::prepare_for) has run.
     pub(super) diagonal: Vec<f64>,
     /// The largest eigenvalue of the covariance of a column of Z.
@@ -97,6 +103,7 @@ impl<'a> CountMatrix<'a> {
             rows,
             means,
             gram: None,
+            subspace: None,
             diagonal: Vec::new(),
             largest_eigenvalue: largest,
             smallest_eigenvalue: varying.fold(largest, f64::min),
@@ -117,14 +124,31 @@ impl<'a> CountMatrix<'a> {
         self.smallest_eigenvalue >= 0.9 * self.largest_eigenvalue
     }
 
-    /// Forms the diagonal. Also forms the whole Gram matrix if that is the cheaper way to answer for
-    /// `new_rows` rows, and it takes little memory or no more than the counts do.
-    pub(super) fn prepare_for(&mut self, new_rows: usize) {
+    /// Forms the diagonal, and whatever is the cheapest way to answer for `new_rows` rows. The whole
+    /// Gram matrix must take little memory, or no more than the counts do.
+    ///
+    /// `probe` gives the deviations at about so many of those rows.
+    pub(super) fn prepare_for(
+        &mut self,
+        new_rows: usize,
+        probe: impl FnOnce(usize) -> Option<Mat<f64>>,
+    ) {
         let (units, bags) = (self.units(), self.bags());
         self.diagonal = self.sum_over_slabs(bags, 1, column_squares);
         let [n, b, m] = [units, bags, new_rows].map(|size| size as f64);
         let fits = bags <= SMALL_GRAM.max(units / (8 * GRAM_PARTS));
-        if !fits || n * b + b * m >= 2.0 * n * m {
+        let (direct, by_gram) = (2.0 * n * m, if fits { n * b + b * m } else { f64::INFINITY });
+        // So few rows that a search in vain adds a few percent. Those that a subspace misses go the
+        // direct way, so it is not sought where the Gram matrix is far cheaper.
+        let probed = ((direct.min(by_gram) / 1_500.0).sqrt() as usize)
+            .min(new_rows / 2)
+            .min(PROBED_CELLS / bags);
+        if probed >= 3 && 8.0 * by_gram > direct {
+            self.subspace = probe(probed)
+                .and_then(|some| subspace::basis(some.as_ref()))
+                .map(|basis| self.along(basis));
+        }
+        if self.subspace.is_some() || by_gram >= direct {
             return;
         }
         let parts = runs(0..units, units.div_ceil(GRAM_PARTS)).collect();
@@ -154,8 +178,34 @@ impl<'a> CountMatrix<'a> {
         });
     }
 
+    fn along(&self, basis: Mat<f64>) -> Subspace {
+        let rank = basis.ncols();
+        let cells = self.sum_over_slabs(rank * rank, 1 + rank / 20, |slab| {
+            let images = product(slab.as_ref(), basis.as_ref());
+            let gram = product(images.transpose(), images.as_ref());
+            (0..rank).flat_map(|k| gram.col_as_slice(k)).copied().collect()
+        });
+        Subspace { basis, gram: MatRef::from_column_major_slice(&cells, rank, rank).to_owned() }
+    }
+
     /// |Z d|² for each column d of `deviations`.
     pub(super) fn squared_norms(&self, deviations: MatRef<'_, f64>) -> Vec<f64> {
+        let Some(subspace) = &self.subspace else { return self.multiply_out(deviations) };
+        let mut norms = subspace.squared_norms(deviations);
+        let missed: Vec<usize> = (0..norms.len()).filter(|&row| norms[row].is_none()).collect();
+        if !missed.is_empty() {
+            let others =
+                Mat::from_fn(self.bags(), missed.len(), |bag, at| deviations[(bag, missed[at])]);
+            missed
+                .iter()
+                .zip(self.multiply_out(others.as_ref()))
+                .for_each(|(&row, norm)| norms[row] = Some(norm));
+        }
+        norms.into_iter().flatten().collect()
+    }
+
+    /// The same for any columns.
+    fn multiply_out(&self, deviations: MatRef<'_, f64>) -> Vec<f64> {
         let new_rows = deviations.ncols();
         let Some(gram) = &self.gram else {
             return self.sum_over_slabs(new_rows, 1 + new_rows / 20, |slab| {

@@ -1,5 +1,7 @@
 //! The variance of a bagged prediction over training sets. `docs/methods/ensembles.md` derives it.
 
+use faer::Mat;
+use numeric::vector::sum_pairs;
 use resample::{MAX_BAGS, Resamples};
 
 use super::Deviations;
@@ -61,7 +63,13 @@ pub(super) enum Jackknife<'a> {
 }
 
 impl<'a> Jackknife<'a> {
-    pub(super) fn new(resamples: &'a Resamples, groups: Option<&[u32]>, new_rows: usize) -> Self {
+    /// `probe` gives the deviations at about so many of the `new_rows`.
+    pub(super) fn new(
+        resamples: &'a Resamples,
+        groups: Option<&[u32]>,
+        new_rows: usize,
+        probe: impl FnOnce(usize) -> Option<Mat<f64>>,
+    ) -> Self {
         if leaves_out_a_partition(resamples) {
             return Self::Ordinary;
         }
@@ -74,7 +82,7 @@ impl<'a> Jackknife<'a> {
             return Self::Unavailable(NoStandardError::CountsFixed);
         }
         if can_estimate_directly(&counts) {
-            counts.prepare_for(new_rows);
+            counts.prepare_for(new_rows, probe);
         }
         Self::Infinitesimal(counts)
     }
@@ -142,8 +150,8 @@ fn variances(
 /// products of each member with itself, which are the Monte Carlo bias.
 fn without_bias(counts: &CountMatrix<'_>, direction: &[f64], norm: f64) -> f64 {
     let bags = direction.len() as f64;
-    let trace: f64 = counts.diagonal.iter().sum();
-    let own: f64 = direction.iter().zip(&counts.diagonal).map(|(d, k)| k * d * d).sum();
+    let trace = sum_pairs(&counts.diagonal, &counts.diagonal, |k, _| k);
+    let own = sum_pairs(direction, &counts.diagonal, |d, k| k * d * d);
     let centring = trace / ((bags - 1.0) * (bags - 2.0));
     (norm - own * bags / (bags - 2.0) + centring) / (bags * (bags - 3.0))
 }

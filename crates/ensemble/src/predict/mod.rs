@@ -4,6 +4,7 @@ mod count_matrix;
 mod jackknife;
 mod seed_error;
 mod smoothness;
+mod subspace;
 
 use estimator::{Dataset, Error, Features, Learner, Predictions};
 use faer::Mat;
@@ -58,7 +59,8 @@ impl Forecast {
 ///
 /// These come from the bias-corrected infinitesimal jackknife, scaled for the scheme, and need
 /// about [`recommended_bags`]. With n rows, B bags and m new rows they cost the lesser of 2nBm and
-/// nB² + 2B²m operations. A balanced plan fits about 100 more members for the Monte Carlo error.
+/// nB² + 2B²m operations, or about 2Bd(n + 2m) for a model that is linear in d coefficients.
+/// A balanced plan fits about 100 more members for the Monte Carlo error.
 ///
 /// # Errors
 /// If the resampling is refused, a fit fails, or `new` does not match the training features.
@@ -74,7 +76,16 @@ pub fn predict<'a>(
     let plain_model = learner.fit(sample, resampling.fit_seed())?;
     let plain = checked_predictions(&plain_model, new)?;
     let bag = Bag::new(&learner, &resamples).fit(sample, resampling.fit_seed())?;
-    let jackknife = match Jackknife::new(&resamples, resampling.groups(), new.rows()) {
+    let (noise, has_classes) = (rounding_noise(sample), sample.classes().is_some());
+    // Any failure here comes again, and is reported, when all rows are predicted.
+    let probe = |rows: usize| {
+        let some =
+            new.select_rows(&Vec::from_iter((0..rows).map(|at| at * new.rows() / rows))).ok()?;
+        let of_block =
+            |block: Block<'_>| Ok(Deviations::new(&block, &block.means(), has_classes, noise));
+        bag.map_blocks(&some, of_block).ok()?.into_iter().next().map(|some| some.directions)
+    };
+    let jackknife = match Jackknife::new(&resamples, resampling.groups(), new.rows(), probe) {
         Jackknife::Ordinary if !smoothness::is_smooth(&bag, &plain_model, sample)? => {
             Jackknife::Unavailable(NoStandardError::Unstable)
         }
@@ -82,10 +93,9 @@ pub fn predict<'a>(
     };
     let seed_error = SeedError::new(&learner, sample, resampling, &resamples)?;
 
-    let noise = rounding_noise(sample);
     let blocks = bag.map_blocks(new, |block| {
         let means = block.means();
-        let deviations = Deviations::new(&block, &means, sample.classes().is_some(), noise);
+        let deviations = Deviations::new(&block, &means, has_classes, noise);
         let (seed_errors, nonlinear) = seed_error.of(&block, &deviations)?;
         let errors = jackknife.standard_errors(&deviations, &nonlinear).into_iter();
         let uncertainty = errors.zip(seed_errors).map(|(standard_error, monte_carlo_error)| {
@@ -118,10 +128,17 @@ impl Deviations {
         let cells: Vec<usize> = rows.map(|(row, mean)| row * outputs + judged(mean)).collect();
         let noise: Vec<f64> =
             cells.iter().map(|&cell| noise.max(ROUNDING * means[cell].abs())).collect();
-        let members: Vec<&[f64]> = block.members.iter().map(Predictions::values).collect();
-        let mut directions = Mat::from_fn(members.len(), cells.len(), |member, row| {
-            members[member][cells[row]] - means[cells[row]]
-        });
+        let mut directions = Mat::zeros(block.members.len(), cells.len());
+        // A few members at a time fill whole cache lines, and are read in order.
+        for (members, first) in block.members.chunks(8).zip((0..).step_by(8)) {
+            let members: Vec<&[f64]> = members.iter().map(Predictions::values).collect();
+            for (row, &cell) in cells.iter().enumerate() {
+                let column = directions.col_as_slice_mut(row)[first..].iter_mut();
+                column
+                    .zip(&members)
+                    .for_each(|(deviation, member)| *deviation = member[cell] - means[cell]);
+            }
+        }
         let mut lengths = vec![0.0; cells.len()];
         vectorized(
             #[inline(always)]
