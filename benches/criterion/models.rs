@@ -24,6 +24,8 @@ fn jobs() -> Vec<Job> {
         (Influence, Ols, Recipe { levels: 300, ..plain(10_000, 5) }, 100),
         (Influence, Ridge, plain(50, 200), 100),
         (Influence, Spline, plain(10_000, 1), 100),
+        (Predict, Spline, plain(10_000, 1), 200),
+        (Predict, Kernel, plain(10_000, 1), 200),
         (Influence, Kernel, plain(10_000, 1), 50),
         (Influence, LocalLinear, plain(10_000, 1), 50),
         (Path, Forward, plain(5000, 50), 100),

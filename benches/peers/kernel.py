@@ -11,16 +11,19 @@ BLOCK_COLUMNS = 2048
 def batched(problem: Problem, each: Map) -> Answer:
     """Each block of the kernel matrix is formed once and multiplied by all the resamples."""
     x, wanted = problem.x[:, 0] / problem.job["bandwidth"], problem.job["part"]
+    is_new = problem.job["task"] == "predict"
+    at = problem.new_x[:, 0] / problem.job["bandwidth"] if is_new else x
+    wanted = len(at) if is_new else wanted
     weights = problem.loss_weights(problem.counts).T.copy()
     both, bags = np.hstack([weights, weights * problem.y[:, None]]), weights.shape[1]
     degree = int(problem.job["model"] == "local-linear")
 
     def smooth(first: int) -> Array:
         rows = slice(first, min(first + BLOCK_ROWS, wanted))
-        sums = np.zeros((2 * degree + 1, len(x[rows]), 2 * bags))
+        sums = np.zeros((2 * degree + 1, len(at[rows]), 2 * bags))
         for start in range(0, len(x), BLOCK_COLUMNS):
             others = slice(start, start + BLOCK_COLUMNS)
-            gaps = x[others] - x[rows, None]
+            gaps = x[others] - at[rows, None]
             terms = np.exp(-0.5 * gaps * gaps)
             sums[0] += terms @ both[others]
             for power in range(1, 2 * degree + 1):
@@ -31,10 +34,11 @@ def batched(problem: Problem, each: Map) -> Answer:
         slope = mass[1] / mass[2] if degree else 0.0
         total = mass[0] - slope * mass[degree]
         fitted = (response[0] - slope * response[degree]) / total
-        return np.array([fitted.mean(axis=1), (weights[rows] / total).mean(axis=1)])
+        return np.mean([fitted] if is_new else [fitted, weights[rows] / total], axis=2)
 
-    fitted, leverage = np.hstack(list(each(smooth, range(0, wanted, BLOCK_ROWS))))
-    return {"bagged_fitted": fitted, "bagged_leverage": leverage}
+    means = np.hstack(list(each(smooth, range(0, wanted, BLOCK_ROWS))))
+    names = ["bagged_prediction"] if is_new else ["bagged_fitted", "bagged_leverage"]
+    return dict(zip(names, means, strict=True))
 
 
 BAGGED: list[Method] = [batched]

@@ -18,17 +18,20 @@ lm_diagnostics <- function(problem, each) {
 
 smooth_spline <- function(problem, each) {
   x <- problem$x[, 1]
+  is_new <- problem$job$task == "predict"
   totals <- mean_of(each(seq_len(problem$job$bags), function(bag) {
     rows <- which(problem$counts[, bag] > 0)
     weights <- problem$counts[rows, bag] * problem$weights[rows]
     # R rescales x to the unit interval, and the weights to a mean of 1.
     lambda <- problem$job$lambda / diff(range(x[rows]))^3 / mean(weights)
     fit <- smooth.spline(x[rows], problem$y[rows], weights, lambda = lambda, keep.data = FALSE)
+    if (is_new) return(predict(fit, problem$new_x[, 1])$y)
     knot <- pmax(findInterval(x[rows], fit$x), 1)
     leverage <- numeric(length(x))
     leverage[rows] <- fit$lev[knot] * weights / mean(weights) / fit$w[knot]
     cbind(predict(fit, x)$y, leverage)
   }))
+  if (is_new) return(list(bagged_prediction = totals))
   list(bagged_fitted = totals[, 1], bagged_leverage = totals[, 2])
 }
 

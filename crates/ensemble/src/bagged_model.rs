@@ -5,8 +5,8 @@ use numeric::vector::{self, vectorized};
 
 /// How many member predictions a block of rows aims to hold: 2 MB of them.
 const BLOCK_CELLS: usize = 1 << 18;
-/// The members that one thread sums at a time.
-const TOGETHER: usize = 8;
+/// The most members that are asked together.
+const MOST_TOGETHER: usize = 32;
 /// A guess at the nanoseconds of one prediction.
 const ROW_COST: usize = 30;
 
@@ -34,6 +34,11 @@ impl Block<'_> {
     }
 }
 
+/// Enough of them to keep threads busy, whatever their number.
+fn batches<T>(members: &[T]) -> std::slice::Chunks<'_, T> {
+    members.chunks((members.len() / 4).clamp(1, MOST_TOGETHER))
+}
+
 pub(crate) fn mean_of(members: &[Predictions]) -> Vec<f64> {
     let first = members.first().map_or(&[][..], Predictions::values);
     let sum = |members: &[Predictions]| {
@@ -41,7 +46,7 @@ pub(crate) fn mean_of(members: &[Predictions]) -> Vec<f64> {
         members.iter().for_each(|member| add_differences(&mut sums, member.values(), first));
         sums
     };
-    mean_about(first, members.get(1..).unwrap_or_default().chunks(TOGETHER).map(sum), members.len())
+    mean_about(first, batches(members).map(sum), members.len())
 }
 
 /// Summing differences from the `first` member keeps the digits of a target far from zero, and gives
@@ -70,7 +75,20 @@ pub(crate) fn checked_predictions(
     model: &impl Model,
     features: &Features,
 ) -> Result<Predictions, Error> {
-    let predictions = model.predict(features)?;
+    check(model.predict(features)?, features)
+}
+
+/// The same for several models.
+fn checked_together<M: Model>(
+    models: &[M],
+    features: &Features,
+) -> Result<Vec<Predictions>, Error> {
+    let all = M::predict_together(models, features)?;
+    validate::length("the list of members' predictions", models.len(), all.len())?;
+    all.into_iter().map(|predictions| check(predictions, features)).collect()
+}
+
+fn check(predictions: Predictions, features: &Features) -> Result<Predictions, Error> {
     validate::length("a model's list of predictions", features.rows(), predictions.rows())?;
     let is_finite = vectorized(
         #[inline(always)]
@@ -101,9 +119,8 @@ impl<M: Model> BaggedModel<M> {
         visit: impl Fn(Block<'_>) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
         self.map_rows(features, |rows, features| {
-            let members = &parallel::try_map(self.members.len(), ROW_COST * rows.len(), |bag| {
-                checked_predictions(&self.members[bag], features)
-            })?;
+            let members = self.map_batches(features, Ok)?.into_iter().flatten();
+            let members = &Vec::from_iter(members);
             let block = Block { rows, features, members };
             for member in members {
                 validate::length("a member's prediction", block.outputs(), member.outputs())?;
@@ -132,24 +149,30 @@ impl<M: Model> BaggedModel<M> {
         })
     }
 
-    /// As [`Block::means`], but each member's predictions are dropped while they are still in cache.
+    /// Hands `visit` the predictions of one batch of members after another.
+    fn map_batches<T: Send>(
+        &self,
+        features: &Features,
+        visit: impl Fn(Vec<Predictions>) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let batches: Vec<&[M]> = batches(&self.members).collect();
+        let cost = batches.first().map_or(0, |batch| batch.len() * ROW_COST * features.rows());
+        parallel::try_map(batches.len(), cost, |batch| {
+            visit(checked_together(batches[batch], features)?)
+        })
+    }
+
+    /// As [`Block::means`], but the members' predictions are dropped while they are still in cache.
     fn mean_predictions(&self, features: &Features) -> Result<Predictions, Error> {
         let first = checked_predictions(self.members.first().ok_or(Error::NoRows)?, features)?;
-        let sum = |members: &[M]| {
+        let parts = self.map_batches(features, |members| {
             let mut sums = vec![0.0; first.values().len()];
             for member in members {
-                let member = checked_predictions(member, features)?;
                 validate::length("a member's prediction", first.outputs(), member.outputs())?;
                 add_differences(&mut sums, member.values(), first.values());
             }
             Ok(sums)
-        };
-        let parts = parallel::map(
-            self.members[1..].chunks(TOGETHER).collect(),
-            TOGETHER * ROW_COST * features.rows(),
-            sum,
-        );
-        let parts = parts.into_iter().collect::<Result<Vec<_>, Error>>()?;
+        })?;
         Predictions::new(
             first.outputs(),
             mean_about(first.values(), parts.into_iter(), self.members.len()),

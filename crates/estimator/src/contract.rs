@@ -70,7 +70,14 @@ impl Contract {
 
         let members = learner.fit_members(data.sample(), &resamples, self.seed)?;
         let refits = Refitting(learner).fit_members(data.sample(), &resamples, self.seed)?;
-        for (member, refit) in members.iter().zip(&refits) {
+        let together = Model::predict_together(&members, data.features())?;
+        for ((member, refit), together) in members.iter().zip(&refits).zip(together) {
+            compare(
+                "members predict alike together",
+                &predict(member)?,
+                together.values(),
+                self.tolerance,
+            )?;
             compare("members equal refits", &predict(refit)?, &predict(member)?, self.tolerance)?;
         }
 

@@ -82,6 +82,18 @@ pub trait Model: Send + Sync {
     /// # Errors
     /// If the features differ in kind from the training data's.
     fn predict(&self, features: &Features) -> Result<Predictions, Error>;
+
+    /// What each of `models` predicts. A bag asks this of a few dozen members at a time, and a model
+    /// overrides it where they can share work. The answers must be those of `predict`.
+    ///
+    /// # Errors
+    /// As [`predict`](Self::predict).
+    fn predict_together(models: &[Self], features: &Features) -> Result<Vec<Predictions>, Error>
+    where
+        Self: Sized,
+    {
+        models.iter().map(|model| model.predict(features)).collect()
+    }
 }
 
 impl<L: Learner + ?Sized> Learner for &L {

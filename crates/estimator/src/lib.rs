@@ -48,7 +48,7 @@ mod predictions;
 mod sample;
 pub mod validate;
 
-pub use any_learner::{AnyLearner, boxed};
+pub use any_learner::{AnyLearner, AnyModel, boxed};
 pub use column::Column;
 pub use dataset::Dataset;
 pub use edit::{Change, Edit, Reaction};

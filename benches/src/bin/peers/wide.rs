@@ -33,6 +33,11 @@ fn all_rows(task: Task, model: Model, recipe: Recipe, bags: usize, format: &'sta
     case
 }
 
+/// With too few rows in a bandwidth for many members to keep a series.
+fn narrow(case: Case) -> Case {
+    Case { job: Job { bandwidth: 0.1, ..case.job }, ..case }
+}
+
 fn plain(rows: usize, columns: usize) -> Recipe {
     Recipe::new(rows, columns)
 }
@@ -90,9 +95,12 @@ fn smoothers() -> Vec<Case> {
         case(Influence, Spline, plain(SMALL, 1), 500, SMOOTH_SPLINE),
         case(Influence, Spline, Recipe { ties: true, ..surveyed(MEDIUM, 1) }, 100, SMOOTH_SPLINE),
         case(Influence, Spline, plain(LARGE, 1), 2, SMOOTH_SPLINE),
+        case(Predict, Spline, plain(MEDIUM, 1), 400, SMOOTH_SPLINE),
         case(Influence, Kernel, plain(SMALL, 1), 1000, NUMPY_KERNEL),
         case(Influence, Kernel, tied(MEDIUM, 1), 100, NUMPY_KERNEL),
         case(Influence, Kernel, plain(LARGE, 1), 10, NUMPY_KERNEL.part(256)),
+        narrow(case(Predict, Kernel, plain(MEDIUM, 1), 2000, NUMPY_KERNEL)),
+        case(Predict, LocalLinear, plain(MEDIUM, 1), 500, NUMPY_KERNEL),
         case(Influence, LocalLinear, surveyed(MEDIUM, 1), 100, NUMPY_KERNEL),
         case(Influence, LocalLinear, plain(LARGE, 1), 10, NUMPY_KERNEL.part(256)),
     ]
@@ -160,6 +168,7 @@ fn commands() -> Vec<Case> {
             .command("table"),
         all_rows(Predict, Ols, plain(SMALL, 3), 1000, "json"),
         all_rows(Predict, Ols, plain(LARGE, 5), 50, "csv"),
+        all_rows(Predict, Ols, plain(MEDIUM, 10), 4000, "csv"),
         case(Predict, Tree, plain(MEDIUM, 10), 50, SKLEARN_TREES).command("table"),
     ]
 }

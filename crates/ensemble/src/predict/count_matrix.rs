@@ -5,10 +5,9 @@
 use std::ops::Range;
 
 use estimator::parallel::{self, runs};
-use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{BlockStructure, matmul as triangular_matmul};
 use faer::{Accum, Mat, MatRef, Par};
-use numeric::matrix::{BLOCK_ROWS, product};
+use numeric::matrix::{BLOCK_ROWS, add_product, product};
 use numeric::vector::{self, vectorized};
 use resample::{Counts, Resamples};
 
@@ -17,6 +16,8 @@ use crate::resampling::unit_rows;
 
 /// The units in one slab of Z.
 const SLAB: usize = BLOCK_ROWS;
+/// A slab is formed for this many bags at a time, which stay in the second-level cache.
+const TILE_BAGS: usize = 128;
 /// The units whose counts are summed together: enough of each resample to be read as a stream.
 const MOMENT_UNITS: usize = 1024;
 /// The deviations in which a subspace is sought take at most 4 MB.
@@ -134,7 +135,11 @@ impl<'a> CountMatrix<'a> {
         probe: impl FnOnce(usize) -> Option<Mat<f64>>,
     ) {
         let (units, bags) = (self.units(), self.bags());
-        self.diagonal = self.sum_over_slabs(bags, 1, column_squares);
+        self.diagonal = self.sum_over_slabs(bags, 1, |units| {
+            let mut squares = Vec::with_capacity(bags);
+            self.for_each_tile(units, |_, tile| squares.extend(column_squares(tile)));
+            squares
+        });
         let [n, b, m] = [units, bags, new_rows].map(|size| size as f64);
         let fits = bags <= SMALL_GRAM.max(units / (8 * GRAM_PARTS));
         let (direct, by_gram) = (2.0 * n * m, if fits { n * b + b * m } else { f64::INFINITY });
@@ -153,9 +158,9 @@ impl<'a> CountMatrix<'a> {
         }
         let parts = runs(0..units, units.div_ceil(GRAM_PARTS)).collect();
         let grams = parallel::map(parts, units * bags / 50 * bags, |part| {
-            let mut gram = Mat::zeros(bags, bags);
+            let (mut gram, mut slab) = (Mat::zeros(bags, bags), Mat::new());
             for units in runs(part, SLAB) {
-                let slab = self.slab(units);
+                self.write(units, 0..bags, &mut slab);
                 let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
                 let across = slab.transpose();
                 triangular_matmul(
@@ -180,8 +185,8 @@ impl<'a> CountMatrix<'a> {
 
     fn along(&self, basis: Mat<f64>) -> Subspace {
         let rank = basis.ncols();
-        let cells = self.sum_over_slabs(rank * rank, 1 + rank / 20, |slab| {
-            let images = product(slab.as_ref(), basis.as_ref());
+        let cells = self.sum_over_slabs(rank * rank, 1 + rank / 20, |units| {
+            let images = self.times(units, basis.as_ref());
             let gram = product(images.transpose(), images.as_ref());
             (0..rank).flat_map(|k| gram.col_as_slice(k)).copied().collect()
         });
@@ -208,11 +213,8 @@ impl<'a> CountMatrix<'a> {
     fn multiply_out(&self, deviations: MatRef<'_, f64>) -> Vec<f64> {
         let new_rows = deviations.ncols();
         let Some(gram) = &self.gram else {
-            return self.sum_over_slabs(new_rows, 1 + new_rows / 20, |slab| {
-                let mut influences = Mat::zeros(slab.nrows(), new_rows);
-                matmul(&mut influences, Accum::Replace, slab, deviations, 1.0, Par::Seq);
-                column_squares(&influences)
-            });
+            let squares = |units| column_squares(&self.times(units, deviations));
+            return self.sum_over_slabs(new_rows, 1 + new_rows / 20, squares);
         };
         let (lower, full) = (BlockStructure::StrictTriangularLower, BlockStructure::Rectangular);
         let mut below = Mat::zeros(gram.nrows(), new_rows);
@@ -234,14 +236,32 @@ impl<'a> CountMatrix<'a> {
         (0..new_rows).map(norm).collect()
     }
 
-    fn slab(&self, units: Range<usize>) -> Mat<f64> {
-        let mut slab = Mat::zeros(units.len(), self.bags());
+    /// The rows of Z for `units`, times `matrix`.
+    fn times(&self, units: Range<usize>, matrix: MatRef<'_, f64>) -> Mat<f64> {
+        let mut sum = Mat::zeros(units.len(), matrix.ncols());
+        self.for_each_tile(units, |bags, tile| {
+            add_product(sum.as_mut(), tile.as_ref(), matrix.get(bags, ..), 1.0)
+        });
+        sum
+    }
+
+    fn for_each_tile(&self, units: Range<usize>, mut visit: impl FnMut(Range<usize>, &Mat<f64>)) {
+        let mut tile = Mat::new();
+        for bags in runs(0..self.bags(), TILE_BAGS) {
+            self.write(units.clone(), bags.clone(), &mut tile);
+            visit(bags, &tile);
+        }
+    }
+
+    /// Makes `out` the part of Z for these `units` and `bags`.
+    fn write(&self, units: Range<usize>, bags: Range<usize>, out: &mut Mat<f64>) {
+        out.resize_with(units.len(), bags.len(), |_, _| 0.0);
         let (means, scales) = (&self.means[units.clone()], &self.scales[units.clone()]);
         vectorized(
             #[inline(always)]
             || {
-                for (bag, member) in self.resamples.iter().enumerate() {
-                    let column = slab.col_as_slice_mut(bag);
+                for (index, member) in bags.filter_map(|bag| self.resamples.get(bag)).enumerate() {
+                    let column = out.col_as_slice_mut(index);
                     gather(member, &self.rows[units.clone()], column);
                     for (z, (mean, scale)) in column.iter_mut().zip(means.iter().zip(scales)) {
                         *z = (*z - mean) * scale;
@@ -249,7 +269,6 @@ impl<'a> CountMatrix<'a> {
                 }
             },
         );
-        slab
     }
 
     /// `cell_cost` is the time that `task` takes for one cell of a slab, in nanoseconds.
@@ -257,12 +276,10 @@ impl<'a> CountMatrix<'a> {
         &self,
         length: usize,
         cell_cost: usize,
-        task: impl Fn(&Mat<f64>) -> Vec<f64> + Sync,
+        task: impl Fn(Range<usize>) -> Vec<f64> + Sync,
     ) -> Vec<f64> {
         let (mut sums, cost) = (vec![0.0; length], SLAB * self.bags() * cell_cost);
-        for part in parallel::map(runs(0..self.units(), SLAB).collect(), cost, |units| {
-            task(&self.slab(units))
-        }) {
+        for part in parallel::map(runs(0..self.units(), SLAB).collect(), cost, task) {
             vector::add(&mut sums, 1.0, &part);
         }
         sums

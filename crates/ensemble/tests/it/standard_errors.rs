@@ -1,4 +1,4 @@
-use ensemble::estimator::{Dataset, Learner};
+use ensemble::estimator::{Dataset, Error, Features, Learner, Model, Predictions, Sample};
 use ensemble::resample::{Plan, Resamples, Scheme, Seed};
 use ensemble::{NoStandardError, Uncertainty, predict};
 
@@ -32,6 +32,44 @@ fn every_scheme_gives_the_textbook_error_of_a_mean() {
     let jackknife = uncertainty(Mean, &data, plan(Scheme::LeaveOneOut, 1));
     assert_close(jackknife.standard_error.unwrap(), expected, 1e-12);
     assert_eq!(jackknife.monte_carlo_error, Some(0.0));
+}
+
+/// Mixes the mean and the mean square, and adds the mean cube at a negative x.
+struct NearlyPlanar;
+
+struct Summaries([f64; 3]);
+
+impl Learner for NearlyPlanar {
+    type Model = Summaries;
+
+    fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<Summaries, Error> {
+        let mean = |power| {
+            let terms = sample.target().iter().enumerate();
+            terms.map(|(row, y)| sample.count(row) * y.powi(power)).sum::<f64>()
+                / sample.rows() as f64
+        };
+        Ok(Summaries([mean(1), mean(2), mean(3)]))
+    }
+}
+
+impl Model for Summaries {
+    fn predict(&self, features: &Features) -> Result<Predictions, Error> {
+        let [first, second, third] = self.0;
+        let at = |&x: &f64| first + x * second + if x < 0.0 { third } else { 0.0 };
+        Ok(features.columns()[0].values().iter().map(at).collect::<Vec<_>>().into())
+    }
+}
+
+#[test]
+fn many_new_rows_get_the_errors_that_each_gets_alone() {
+    let (data, plan) = (noisy_line(400, Seed(4)), plan(Scheme::Bootstrap, 1_000));
+    let mut x: Vec<f64> = (0..600).map(|row| f64::from(row) / 100.0).collect();
+    x[599] = -1.0;
+    let all = predict(NearlyPlanar, &data, plan, &at(&x)).unwrap().uncertainty;
+    for row in [0, 301, 599] {
+        let alone = predict(NearlyPlanar, &data, plan, &at(&[x[row]])).unwrap().uncertainty[0];
+        assert_close(all[row].standard_error.unwrap(), alone.standard_error.unwrap(), 1e-11);
+    }
 }
 
 #[test]

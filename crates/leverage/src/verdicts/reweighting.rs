@@ -80,7 +80,13 @@ impl Scores {
             kept = passed;
             // With every row kept, the scores are then R's studentized residuals.
             let variance = truncated_variance(trimmed(&kept).min(ADMISSION));
-            current = Self::new(design, &kept, &current.residuals, variance, least_deviation);
+            let mut next = Self::new(design, &kept, &current.residuals, variance, least_deviation);
+            // Rows that contradict only each other, as the two of a level can, leave together. Nothing
+            // is then left to judge them by, which must not acquit them.
+            for (next, last) in next.scores.iter_mut().zip(current.scores) {
+                *next = next.or(last.filter(|score| score.abs() > limit));
+            }
+            current = next;
         }
         current
     }

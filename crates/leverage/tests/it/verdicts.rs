@@ -88,6 +88,24 @@ fn a_large_factor_is_judged_as_its_indicators_are() {
 }
 
 #[test]
+fn a_wild_response_in_a_level_of_two_rows_is_not_passed_over() {
+    for (seed, levels) in (0..4).flat_map(|seed| [(Seed(seed), 5), (Seed(seed), 35)]) {
+        let mut all = columns(seed, 1_200, 1);
+        all[1][0] = 1_000.0;
+        let codes: Vec<u32> =
+            (0..1_200).map(|row| if row < 2 { levels - 1 } else { row % (levels - 1) }).collect();
+        let factor =
+            Column::categorical("f", &codes, (0..levels).map(|level| level.to_string()).collect());
+        let [x, y] = [0, 1].map(|j| Column::numeric(["x", "y"][j], all[j].clone()).unwrap());
+        let data =
+            Dataset::new(Features::new(1_200, vec![x, factor.unwrap()]).unwrap(), y).unwrap();
+        // The data cannot say which of the two is wrong.
+        let bad = judge(&data, seed).bad_rows();
+        assert!(bad.first().is_some_and(|&row| row < 2) && bad.len() <= 3, "{bad:?}");
+    }
+}
+
+#[test]
 fn each_kind_of_row_gets_its_verdict_at_any_size() {
     for far in [12.0, 1e4, 1e13] {
         let mut all = columns(Seed(2), 60, 1);

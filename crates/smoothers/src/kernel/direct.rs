@@ -1,4 +1,6 @@
-//! One member's fit at one x, from plain sums over the few points in reach.
+//! Fits at one x, from plain sums over the few points in reach. Members share the kernel's values.
+
+use std::ops::Range;
 
 use numeric::vector::vectorized;
 
@@ -7,66 +9,95 @@ use super::series::{Doubt, LANES, Local, Scatter};
 use super::window::fade;
 use crate::curve::Member;
 
-const CHUNK_POINTS: usize = 16 * LANES;
+/// The points in reach of one x.
+pub(super) struct Reach<'a> {
+    cells: &'a Cells,
+    points: Range<usize>,
+    /// Each point's term in the five sums of a [`Scatter`], for a count of 1, padded with zeros.
+    terms: [Vec<f64>; 5],
+    counts: Vec<f64>,
+    at: f64,
+}
 
-/// `None` if more than `most_points` are in reach, or the sums have lost digits.
-pub(super) fn fit(cells: &Cells, member: &Member, at: f64, most_points: usize) -> Option<Local> {
-    let (points, per_bandwidth) = (&cells.points, 1.0 / cells.window.bandwidth);
-    let start = points.x.partition_point(|x| at - x > cells.reach);
-    let candidates = &points.x[start..points.len().min(start + most_points + 1)];
-    let end = start + candidates.partition_point(|x| x - at <= cells.reach);
-    if end - start > most_points {
-        return None;
+impl<'a> Reach<'a> {
+    pub(super) fn new(cells: &'a Cells) -> Self {
+        Self { cells, points: 0..0, terms: Default::default(), counts: Vec::new(), at: f64::NAN }
     }
 
-    let mut sums = [[0.0; LANES]; 5];
-    vectorized(
-        #[inline(always)]
-        || {
-            for first in (start..end).step_by(CHUNK_POINTS) {
-                let chunk = first..end.min(first + CHUNK_POINTS);
-                let len = chunk.len();
-                let (x, precision) = (&points.x[chunk.clone()], &points.weight[chunk.clone()]);
-                let [mut weights, mut z, mut y] = [[0.0; CHUNK_POINTS]; 3];
-                y[..len].copy_from_slice(&points.y[chunk.clone()]);
-                member.copy_to(chunk, weights[..len].iter_mut());
-                for (((weight, z), x), precision) in
-                    weights.iter_mut().zip(&mut z).zip(x).zip(precision)
-                {
-                    *z = (x - at) * per_bandwidth;
-                    *weight *= precision;
+    /// The fit of `member` at `at`. `None` if more than `most_points` are in reach, or the sums have
+    /// lost digits.
+    pub(super) fn fit(&mut self, member: &Member, at: f64, most_points: usize) -> Option<Local> {
+        if at != self.at {
+            self.move_to(at, most_points)?;
+        }
+        let Self { cells, points, terms, counts, .. } = self;
+        let sums = vectorized(
+            #[inline(always)]
+            || {
+                member.copy_to(points.clone(), counts.iter_mut());
+                if cells.window.is_linear {
+                    sums::<5>(terms, counts)
+                } else {
+                    sums::<2>(terms, counts)
                 }
-                // Whole vectors only: the points past the end weigh nothing.
-                let padded = len.next_multiple_of(LANES);
-                weights[..padded]
-                    .iter_mut()
-                    .zip(&z)
-                    .for_each(|(weight, z)| *weight *= fade(z * z / 2.0));
-                let [weights, z, y] =
-                    [&weights, &z, &y].map(|all| all[..padded].as_chunks::<LANES>().0);
-                for ((weight, z), y) in weights.iter().zip(z).zip(y) {
-                    let moment = times(weight, z);
-                    add(&mut sums[0], *weight);
-                    add(&mut sums[1], times(weight, y));
-                    add(&mut sums[2], moment);
-                    add(&mut sums[3], times(&moment, y));
-                    add(&mut sums[4], times(&moment, z));
+            },
+        );
+        let x = &cells.points.x;
+        let gaps = [x[..points.start].last().map(|x| at - x), x.get(points.end).map(|x| x - at)];
+        Scatter::new(sums).fit(
+            0.0,
+            cells.window.is_linear,
+            Doubt::of_sums(sums, cells.farther_than(gaps)),
+        )
+    }
+
+    fn move_to(&mut self, at: f64, most_points: usize) -> Option<()> {
+        let Cells { points: all, reach, window, .. } = self.cells;
+        let start = all.x.partition_point(|x| at - x > *reach);
+        let candidates = &all.x[start..all.len().min(start + most_points + 1)];
+        let length =
+            Some(candidates.partition_point(|x| x - at <= *reach)).filter(|&n| n <= most_points)?;
+        (self.at, self.points) = (at, start..start + length);
+        for values in self.terms.iter_mut().chain([&mut self.counts]) {
+            values.resize(length.next_multiple_of(LANES), 0.0);
+            values[length..].fill(0.0);
+        }
+        let [x, y, precision] =
+            [&all.x, &all.y, &all.weight].map(|values| &values[start..][..length]);
+        let [w, wy, wz, wzy, wzz] = self.terms.each_mut().map(|terms| &mut terms[..length]);
+        let per_bandwidth = 1.0 / window.bandwidth;
+        vectorized(
+            #[inline(always)]
+            || {
+                for i in 0..length {
+                    let z = (x[i] - at) * per_bandwidth;
+                    (w[i], wzz[i]) = (precision[i] * fade(z * z / 2.0), z);
                 }
+                for i in 0..length {
+                    (wy[i], wz[i]) = (w[i] * y[i], w[i] * wzz[i]);
+                }
+                for i in 0..length {
+                    (wzy[i], wzz[i]) = (wz[i] * y[i], wz[i] * wzz[i]);
+                }
+            },
+        );
+        Some(())
+    }
+}
+
+/// The first `N` sums, and zeros for the rest, which a constant does without.
+#[inline(always)]
+fn sums<const N: usize>(terms: &[Vec<f64>; 5], counts: &[f64]) -> [f64; 5] {
+    let counts = counts.as_chunks::<LANES>().0;
+    let terms: [_; N] =
+        std::array::from_fn(|sum| &terms[sum].as_chunks::<LANES>().0[..counts.len()]);
+    let mut sums = [[0.0; LANES]; N];
+    for (line, counts) in counts.iter().enumerate() {
+        for sum in 0..N {
+            for lane in 0..LANES {
+                sums[sum][lane] += counts[lane] * terms[sum][line][lane];
             }
-        },
-    );
-    let sums = sums.map(|lanes| lanes.iter().sum());
-    let below = points.x[..start].last().map(|x| at - x);
-    let beyond = cells.farther_than([below, points.x.get(end).map(|x| x - at)]);
-    Scatter::new(sums).fit(0.0, cells.window.is_linear, Doubt::of_sums(sums, beyond))
-}
-
-#[inline(always)]
-fn times(left: &[f64; LANES], right: &[f64; LANES]) -> [f64; LANES] {
-    std::array::from_fn(|lane| left[lane] * right[lane])
-}
-
-#[inline(always)]
-fn add(sums: &mut [f64; LANES], terms: [f64; LANES]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+        }
+    }
+    std::array::from_fn(|sum| sums.get(sum).map_or(0.0, |lanes| lanes.iter().sum()))
 }

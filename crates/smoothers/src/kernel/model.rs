@@ -6,8 +6,8 @@ use estimator::{Error, Features, Model, Predictions, parallel};
 
 use super::atlas::Atlas;
 use super::cells::Cells;
-use super::direct;
-use super::series::{Local, Series};
+use super::direct::Reach;
+use super::series::Series;
 use super::transform::{Transform, stripes};
 use super::window::Window;
 use crate::curve::{Member, Points, all_finite, new_x};
@@ -42,6 +42,13 @@ impl Layout {
         let expanded: Vec<_> = expanded.map(|cell| (cell, cells.needs_slope(cell))).collect();
         let lows = expanded.iter().map(|&(cell, _)| cells.cells[cell].low).collect();
         Arc::new(Self { cells, expanded, lows, fewest_points })
+    }
+
+    /// Which of the expanded cells holds `x`, and how many bandwidths from its centre.
+    fn expanded_at(&self, x: f64) -> Option<(usize, f64)> {
+        let index = self.lows.partition_point(|&low| low <= x).checked_sub(1)?;
+        let cell = Some(&self.cells.cells[self.expanded[index].0]).filter(|cell| x <= cell.high)?;
+        Some((index, (x - cell.centre()) / self.cells.window.bandwidth))
     }
 
     /// One model for each of `members`.
@@ -80,28 +87,40 @@ pub struct KernelModel {
 }
 
 impl KernelModel {
-    fn value(&self, x: f64) -> f64 {
-        let (cells, few) = (&self.layout.cells, CELLS_IN_REACH * self.layout.fewest_points);
-        self.fit_by_series(x)
-            .or_else(|| direct::fit(cells, &self.member, x, few))
-            .unwrap_or_else(|| self.atlas.fit(cells.source(&self.member), x, few))
-            .value
-    }
-
-    fn fit_by_series(&self, x: f64) -> Option<Local> {
-        let Layout { cells, expanded, lows, .. } = &*self.layout;
-        let index = lows.partition_point(|&low| low <= x).checked_sub(1)?;
-        let ((cell, is_linear), series) = (expanded[index], &self.series[index]);
-        let cell = Some(&cells.cells[cell]).filter(|cell| x <= cell.high)?;
-        let shift = (x - cell.centre()) / cells.window.bandwidth;
-        series.at(shift).fit(shift, is_linear, series.doubt)
+    /// The values at `x` of each of `models`, which share a layout.
+    fn values(models: &[Self], x: &[f64]) -> Vec<Vec<f64>> {
+        let layout = &models[0].layout;
+        let (cells, few) = (&layout.cells, CELLS_IN_REACH * layout.fewest_points);
+        let (mut reach, mut all) = (Reach::new(cells), vec![vec![0.0; x.len()]; models.len()]);
+        for (row, &x) in x.iter().enumerate() {
+            let expanded = layout.expanded_at(x);
+            for (model, values) in models.iter().zip(&mut all) {
+                let by_series = expanded.and_then(|(index, shift)| {
+                    let series = &model.series[index];
+                    series.at(shift).fit(shift, layout.expanded[index].1, series.doubt)
+                });
+                let local = by_series.or_else(|| reach.fit(&model.member, x, few));
+                values[row] = local
+                    .unwrap_or_else(|| model.atlas.fit(cells.source(&model.member), x, few))
+                    .value;
+            }
+        }
+        all
     }
 }
 
 impl Model for KernelModel {
     fn predict(&self, features: &Features) -> Result<Predictions, Error> {
         let chunks = new_x(features)?.values().chunks(4096).collect();
-        let predict = |chunk: &[f64]| chunk.iter().map(|&x| self.value(x)).collect::<Vec<_>>();
+        let predict = |chunk| Self::values(std::slice::from_ref(self), chunk).swap_remove(0);
         Ok(all_finite(parallel::map(chunks, 4096 * 50, predict).concat())?.into())
+    }
+
+    fn predict_together(models: &[Self], features: &Features) -> Result<Vec<Predictions>, Error> {
+        let x = new_x(features)?.values();
+        let runs = models.chunk_by(|a, b| Arc::ptr_eq(&a.layout, &b.layout));
+        runs.flat_map(|run| Self::values(run, x))
+            .map(|values| Ok(all_finite(values)?.into()))
+            .collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use estimator::{Error, Sample};
-use faer::{Mat, MatRef, Row};
+use faer::{Mat, Row};
 use numeric::matrix::{add_product, product};
 
 use super::basis::Basis;
@@ -46,7 +46,7 @@ impl Reduced {
             let mut all = Block::new();
             fill(0..sample.rows(), &mut all);
             let all = all.into_matrix();
-            if basis.has_intercept() { project_out_first(all.as_ref()) } else { (None, all) }
+            if basis.has_intercept() { project_out_first(all) } else { (None, all) }
         } else {
             let (rows, width) = (sample.rows(), basis.dense_width() + 1);
             let triangle = match basis.absorbed() {
@@ -79,9 +79,12 @@ impl Reduced {
 
 /// Splits the rows into their component along the first column, which is positive, and one row fewer
 /// for the rest.
-fn project_out_first(all: MatRef<'_, f64>) -> (Option<Row<f64>>, Mat<f64>) {
+fn project_out_first(mut all: Mat<f64>) -> (Option<Row<f64>>, Mat<f64>) {
+    // The first row lives on only within the others, where a light one would lose its digits.
+    let heaviest = (0..all.nrows()).max_by(|&a, &b| all[(a, 0)].total_cmp(&all[(b, 0)]));
+    faer::perm::swap_rows_idx(all.as_mut(), 0, heaviest.unwrap_or(0));
     let unit = all.subcols(0, 1) / all.col(0).norm_l2();
-    let along = product(unit.transpose(), all);
+    let along = product(unit.transpose(), all.as_ref());
     // This is the reflection that takes the first column to the first row.
     let step = (&along + all.subrows(0, 1)) / (1.0 + unit[(0, 0)]);
     let mut rest = all.get(1.., 1..).to_owned();

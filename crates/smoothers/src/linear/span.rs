@@ -22,14 +22,19 @@ const CLEARLY_APART: f64 = 1e-6;
 ///
 /// So the answer depends neither on units nor on the order of columns and levels.
 pub(super) fn minimum_norm(basis: &Basis, reduced: &Reduced, rows: MatRef<'_, f64>) -> Mat<f64> {
+    // An absent level has no length of its own to judge a faint penalty by.
+    let constant = reduced.intercept_row.as_ref().map_or(1.0, |row| row[0].abs());
+    let norms =
+        reduced.uncentred_norms.iter().map(|&norm| if norm > 0.0 { norm } else { constant });
+    let norms: Vec<f64> = norms.collect();
     if rows.nrows() < rows.ncols() {
-        let standardized = Standardized::new(basis, reduced, rows);
+        let standardized = Standardized::new(basis, reduced, &norms, rows);
         if let Some(row_space) = standardized.row_space_if_independent() {
             return standardized.to_slopes(row_space.as_ref());
         }
     }
-    let independent = independent_rows(rows, &reduced.uncentred_norms);
-    let standardized = Standardized::new(basis, reduced, independent.as_ref());
+    let independent = independent_rows(rows, &norms);
+    let standardized = Standardized::new(basis, reduced, &norms, independent.as_ref());
     standardized.to_slopes(orthonormal_basis(standardized.directions.as_ref()).as_ref())
 }
 
@@ -46,8 +51,8 @@ struct Standardized {
 }
 
 impl Standardized {
-    fn new(basis: &Basis, reduced: &Reduced, rows: MatRef<'_, f64>) -> Self {
-        let (references, norms): (Vec<_>, Vec<_>) =
+    fn new(basis: &Basis, reduced: &Reduced, norms: &[f64], rows: MatRef<'_, f64>) -> Self {
+        let (references, of_references): (Vec<_>, Vec<_>) =
             reference_levels(basis, reduced).into_iter().unzip();
         let mut columns = rows.to_owned();
         for slopes in &references {
@@ -64,17 +69,14 @@ impl Standardized {
             least_share = f64::min(least_share, norm / uncentred_norm);
             norm.recip()
         };
-        let factors: Vec<f64> = columns
-            .col_iter()
-            .zip(reduced.uncentred_norms.iter().chain(&norms))
-            .map(factor)
-            .collect();
+        let factors: Vec<f64> =
+            columns.col_iter().zip(norms.iter().chain(&of_references)).map(factor).collect();
         let directions =
             Mat::from_fn(factors.len(), rows.nrows(), |k, i| columns[(i, k)] * factors[k]);
         Self { directions, factors, least_share, references }
     }
 
-    /// A basis of the equations, if they are far from dependent. That takes no pivoting to see.
+    /// A nearly orthonormal basis of the equations, if they are far from dependent. That takes no pivoting to see.
     fn row_space_if_independent(&self) -> Option<Mat<f64>> {
         let count = Some(self.directions.ncols()).filter(|&count| count > 0)?;
         let (triangle, mut inverse) =
@@ -120,8 +122,7 @@ pub(super) fn ridge_row_space(reduced: &Reduced, root: &[f64]) -> Option<Mat<f64
 
 /// As many combinations of `rows` as their rank, found by pivoted QR.
 fn independent_rows(rows: MatRef<'_, f64>, norms: &[f64]) -> Mat<f64> {
-    let unit = |j: usize| if norms[j] > 0.0 { norms[j] } else { 1.0 };
-    let scaled = Mat::from_fn(rows.nrows(), rows.ncols(), |i, j| rows[(i, j)] / unit(j));
+    let scaled = Mat::from_fn(rows.nrows(), rows.ncols(), |i, j| rows[(i, j)] / norms[j]);
     if scaled.norm_max() <= RANK_CUT {
         return Mat::zeros(0, rows.ncols());
     }
@@ -129,7 +130,7 @@ fn independent_rows(rows: MatRef<'_, f64>, norms: &[f64]) -> Mat<f64> {
     let triangle = pivoted.thin_R();
     let rank = (0..triangle.nrows()).take_while(|&k| triangle[(k, k)].abs() > RANK_CUT).count();
     let (_, position) = pivoted.P().arrays();
-    Mat::from_fn(rank, rows.ncols(), |i, j| triangle[(i, position[j])] * unit(j))
+    Mat::from_fn(rank, rows.ncols(), |i, j| triangle[(i, position[j])] * norms[j])
 }
 
 /// The direction of each reference level: up with the constant, and down with the other levels.

@@ -17,7 +17,7 @@ use super::triangle::{Triangle, triangle_of};
 
 const PARTS: usize = 8;
 
-/// The triangle of all `rows`, which `fill` writes with `width` dense columns.
+/// The triangle of all `rows`, which `fill` writes with `width` dense columns, the target among them.
 pub(super) fn triangle(
     absorbed: &Term,
     rows: usize,
@@ -52,7 +52,7 @@ pub(super) fn triangle(
     let (before, count) = (absorbed.columns.start, absorbed.columns.len());
     let place = |j: usize| if j < before { j } else { j + count };
     let mut others = Triangle::of(deviations.as_ref());
-    let mut rows = RowMatrix::zeros(count + width, count + width);
+    let mut triangle = RowMatrix::zeros(count + width, count + width);
     for level in 0..absorbed.levels() {
         let root = means[(level, width)].sqrt();
         let mean = Mat::from_fn(1, width, |_, j| root * means[(level, j)]);
@@ -60,15 +60,15 @@ pub(super) fn triangle(
             others.absorb_rows(mean.as_ref());
             continue;
         };
-        let row = rows.row_mut(column - before);
+        let row = triangle.row_mut(column - before);
         (0..width).for_each(|j| row[place(j)] = mean[(0, j)]);
         row[column] = root;
     }
     for (i, equation) in others.into_matrix().row_iter().enumerate() {
-        (i..width).for_each(|j| rows.row_mut(count + i)[place(j)] = equation[j]);
+        (i..width).for_each(|j| triangle.row_mut(count + i)[place(j)] = equation[j]);
     }
-    (0..before).for_each(|column| rotate_up(&mut rows, column, count));
-    rows.as_ref().to_owned()
+    (0..before).for_each(|column| rotate_up(&mut triangle, column, count));
+    triangle.as_ref().to_owned()
 }
 
 /// Clears `column` below the diagonal, in the `count` rows that it reaches, by Givens rotations from

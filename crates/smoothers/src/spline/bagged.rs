@@ -12,21 +12,21 @@ use super::filter::{State, Stiffness};
 use crate::curve::{Block, Member, Points};
 
 /// Two or more vectors on any processor, so that one's divisions overlap another's.
-const LANES: usize = 16;
+pub(super) const LANES: usize = 16;
 pub(super) const BLOCK_POINTS: usize = 256;
 /// Nanoseconds for one sweep to pass one point in every lane, roughly.
 const SWEEP_COST: usize = 30;
 
-type Lanes = [f64; LANES];
+pub(super) type Lanes = [f64; LANES];
 
 /// A [`State`] for each lane, stored field by field.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct States([Lanes; 5]);
+pub(super) struct States([Lanes; 5]);
 
 impl States {
     #[inline(always)]
-    fn get(&self, lane: usize) -> State {
+    pub(super) fn get(&self, lane: usize) -> State {
         let [weight, lag, mean, slope_weight, slope_pull] = &self.0;
         State {
             weight: weight[lane],
@@ -38,7 +38,7 @@ impl States {
     }
 
     #[inline(always)]
-    fn set(&mut self, lane: usize, state: State) {
+    pub(super) fn set(&mut self, lane: usize, state: State) {
         let [weight, lag, mean, slope_weight, slope_pull] = &mut self.0;
         (weight[lane], lag[lane], mean[lane]) = (state.weight, state.lag, state.mean);
         (slope_weight[lane], slope_pull[lane]) = (state.slope_weight, state.slope_pull);

@@ -17,8 +17,8 @@ const METHOD: &str = "a spline";
 const WIDEST_RANGE: f64 = 1e50;
 /// The 1/λ that stands for λ = 0. It interpolates to rounding error.
 const INTERPOLATING: f64 = 1e80;
-/// About 45 MB of them, as a member lacks a third.
-const MOST_KNOTS_IN_A_BAG: usize = 3_000_000;
+/// About 15 MB of them, as a member lacks a third.
+const MOST_KNOTS_IN_A_BAG: usize = 1_000_000;
 
 /// The natural cubic smoothing spline: the f that minimizes Σ wᵢ (yᵢ - f(xᵢ))² + λ ∫ f″².
 ///

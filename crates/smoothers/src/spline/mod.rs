@@ -1,6 +1,7 @@
 //! The natural cubic smoothing spline. `docs/methods/curves.md` derives the filter.
 
 mod bagged;
+mod checkpoints;
 mod filter;
 mod learner;
 mod model;

@@ -2,7 +2,7 @@
 //!
 //! The factor's indicators do not overlap, so their part of a Gram matrix is diagonal. Only the few
 //! whitened columns that are orthogonal to them are left to the products and the inversion, and a
-//! member costs the same however many levels there are. `docs/methods/linear.md` has the algebra.
+//! row costs the same however many levels there are. `docs/methods/linear.md` has the algebra.
 
 use std::ops::Range;
 

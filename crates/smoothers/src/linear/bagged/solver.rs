@@ -23,7 +23,7 @@ pub(super) struct Solver<'a> {
 }
 
 /// What is known of a member's levels once its Gram matrix is inverted.
-struct Levels {
+struct OfLevels {
     /// Those of an absorbed factor.
     sums: Option<LevelSums>,
     totals: Totals,
@@ -55,7 +55,7 @@ impl<'a> Solver<'a> {
         let batches = runs(bags.clone(), size).zip(grams.chunks_mut(size)).collect();
         let cost = size * ((rank + 6).pow(3) / 25 + whitened.level_cost());
         let outcomes = parallel::map(batches, cost, |(bags, grams)| self.solve_batch(bags, grams));
-        let outcomes: Vec<Option<Levels>> = outcomes.into_iter().flatten().collect();
+        let outcomes: Vec<Option<OfLevels>> = outcomes.into_iter().flatten().collect();
         let refused = bags.clone().zip(&outcomes).filter(|(_, outcome)| outcome.is_none());
         let refused: Vec<usize> = refused.map(|(bag, _)| bag).collect();
 
@@ -63,7 +63,7 @@ impl<'a> Solver<'a> {
         let members = outcomes.into_iter().zip(columns_mut(changes.as_mut())).enumerate().collect();
         let finished =
             parallel::map(members, whitened.level_cost(), |(index, (outcome, change))| {
-                let Some(Levels { sums, totals }) = outcome else { return (None, 0) };
+                let Some(OfLevels { sums, totals }) = outcome else { return (None, 0) };
                 let (inverse, step) = solved.col_as_slice(index).split_at(packed_length(rank));
                 let absorbed = whitened.absorbed.as_ref().zip(sums);
                 let forms = absorbed
@@ -85,7 +85,7 @@ impl<'a> Solver<'a> {
     }
 
     /// `None` for each member that the guard refuses.
-    fn solve_batch(&self, bags: Range<usize>, grams: &mut [&mut [f64]]) -> Vec<Option<Levels>> {
+    fn solve_batch(&self, bags: Range<usize>, grams: &mut [&mut [f64]]) -> Vec<Option<OfLevels>> {
         let (whitened, rank) = (self.whitened, self.whitened.rank());
         let absorbed = whitened.absorbed.as_ref();
         let mut all_sums =
@@ -98,12 +98,12 @@ impl<'a> Solver<'a> {
                 None => trace / rank as f64,
             };
             let totals = self.factors.pin_absent(counts, sums.as_ref(), mean_diagonal, gram);
-            (Levels { sums, totals }, mean_diagonal)
+            (OfLevels { sums, totals }, mean_diagonal)
         };
         let (levels, mean_diagonals): (Vec<_>, Vec<_>) =
             whitened.counts(&bags).zip(grams.iter_mut()).map(prepare).unzip();
         let is_inverted = inversion::invert(grams, &mean_diagonals, rank);
-        let judge = |((solved, levels), is_inverted): ((&mut &mut [f64], Levels), bool)| {
+        let judge = |((solved, levels), is_inverted): ((&mut &mut [f64], OfLevels), bool)| {
             let stands =
                 is_inverted && self.keeps_digits(&solved[packed_length(rank)..][..rank], &levels);
             if !stands {
@@ -115,7 +115,7 @@ impl<'a> Solver<'a> {
     }
 
     /// False if a member's `step` undoes nearly all of the plain fit, as when it lacks a wild response.
-    fn keeps_digits(&self, step: &[f64], levels: &Levels) -> bool {
+    fn keeps_digits(&self, step: &[f64], levels: &OfLevels) -> bool {
         let absorbed = self.whitened.absorbed.iter().zip(&levels.sums);
         let of_levels = absorbed.flat_map(|(absorbed, sums)| absorbed.steps(sums, step));
         let all =

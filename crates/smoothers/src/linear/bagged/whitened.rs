@@ -70,6 +70,7 @@ impl<'a> Whitened<'a> {
         Ok(whitened)
     }
 
+    /// The columns of Q. An absorbed factor has none.
     pub(super) fn rank(&self) -> usize {
         self.map.ncols() - 1
     }
