@@ -9,17 +9,16 @@ use faer::linalg::matmul::triangular::{BlockStructure, matmul as triangular_matm
 use faer::{Accum, Mat, MatRef, Par};
 use numeric::matrix::{BLOCK_ROWS, add_product, product};
 use numeric::vector::{self, vectorized};
-use resample::{Counts, Resamples};
+use resample::Resamples;
 
 use super::subspace::{self, Subspace};
+use super::unit_counts::{gather, moments};
 use crate::resampling::unit_rows;
 
 /// The units in one slab of Z.
 const SLAB: usize = BLOCK_ROWS;
 /// A slab is formed for this many bags at a time, which stay in the second-level cache.
 const TILE_BAGS: usize = 128;
-/// The units whose counts are summed together: enough of each resample to be read as a stream.
-const MOMENT_UNITS: usize = 1024;
 /// The deviations in which a subspace is sought take at most 4 MB.
 const PROBED_CELLS: usize = 1 << 19;
 /// The Gram matrix is summed in this many parts, whatever the number of threads.
@@ -75,12 +74,7 @@ impl<'a> CountMatrix<'a> {
     /// Z for `resamples`, which has two bags or more.
     pub(super) fn new(resamples: &'a Resamples, groups: Option<&[u32]>) -> Self {
         let rows = unit_rows(resamples.rows(), groups);
-        let [mut means, mut variances] = [(); 2].map(|()| vec![0.0; rows.len()]);
-        let outputs = means.chunks_mut(MOMENT_UNITS).zip(variances.chunks_mut(MOMENT_UNITS));
-        let tasks = rows.chunks(MOMENT_UNITS).zip(outputs).collect();
-        parallel::map(tasks, MOMENT_UNITS * resamples.bags() / 3, |(rows, (means, variances))| {
-            write_moments(resamples, rows, means, variances);
-        });
+        let [means, variances] = moments(resamples, &rows);
         let labels = resamples.strata();
         let stratum_of = |row: usize| labels.map_or(0, |labels| labels[row] as usize);
         let last = labels.into_iter().flatten().max().map_or(0, |&last| last as usize);
@@ -283,42 +277,6 @@ impl<'a> CountMatrix<'a> {
             vector::add(&mut sums, 1.0, &part);
         }
         sums
-    }
-}
-
-/// Writes the mean and the variance of the count of each of `rows`.
-fn write_moments(resamples: &Resamples, rows: &[usize], means: &mut [f64], variances: &mut [f64]) {
-    let [mut counts, mut first, mut sums, mut squares] = [[0.0; MOMENT_UNITS]; 4];
-    let (bags, units) = (resamples.bags() as f64, 0..rows.len().min(MOMENT_UNITS));
-    vectorized(
-        #[inline(always)]
-        || {
-            // Sums about the first count do not cancel.
-            resamples.iter().take(1).for_each(|member| gather(member, rows, &mut first));
-            for member in resamples.iter() {
-                gather(member, rows, &mut counts);
-                for unit in units.clone() {
-                    sums[unit] += counts[unit] - first[unit];
-                    squares[unit] += (counts[unit] - first[unit]).powi(2);
-                }
-            }
-            for (unit, (mean, variance)) in units.zip(means.iter_mut().zip(variances)) {
-                let offset = sums[unit] / bags;
-                *mean = first[unit] + offset;
-                *variance = (squares[unit] - sums[unit] * offset) / (bags - 1.0);
-            }
-        },
-    );
-}
-
-/// Writes the counts of `rows`, which rise, at the start of `out`.
-#[inline(always)]
-fn gather(member: Counts<'_>, rows: &[usize], out: &mut [f64]) {
-    match *rows {
-        [first, .., last] if last - first < rows.len() => {
-            member.copy_block_to(first, &mut out[..rows.len()]);
-        }
-        _ => out.iter_mut().zip(rows).for_each(|(count, &row)| *count = member.get(row)),
     }
 }
 

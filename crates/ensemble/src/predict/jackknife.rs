@@ -58,7 +58,7 @@ fn round_up(bags: f64) -> usize {
 pub(super) enum Jackknife<'a> {
     /// Each member leaves out one part of a partition, so the ordinary jackknife applies.
     Ordinary,
-    Infinitesimal(CountMatrix<'a>),
+    Infinitesimal(Box<CountMatrix<'a>>),
     Unavailable(NoStandardError),
 }
 
@@ -84,7 +84,7 @@ impl<'a> Jackknife<'a> {
         if can_estimate_directly(&counts) {
             counts.prepare_for(new_rows, probe);
         }
-        Self::Infinitesimal(counts)
+        Self::Infinitesimal(Box::new(counts))
     }
 
     /// `nonlinear` holds the share of the members' variance that is not linear in the counts, for

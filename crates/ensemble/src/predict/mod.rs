@@ -5,6 +5,7 @@ mod jackknife;
 mod seed_error;
 mod smoothness;
 mod subspace;
+mod unit_counts;
 
 use estimator::{Dataset, Error, Features, Learner, Predictions};
 use faer::Mat;

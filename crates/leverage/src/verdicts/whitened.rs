@@ -50,7 +50,7 @@ impl Whitened {
         weights: &[f64],
     ) -> Result<(Self, Vec<f64>), Error> {
         let (rank, plain) = (bulk.rank(), bulk.residuals());
-        let split = (rank > MOST_RANK_FOR_SUBSAMPLES).then(|| SplitWhitening::new(bulk)).flatten();
+        let split = (rank > MOST_RANK_FOR_SUBSAMPLES).then(|| bulk.split_whitening()).flatten();
         let width = split.as_ref().map_or(rank, SplitWhitening::dense_columns);
         let (mut dense, mut residuals) =
             (RowMatrix::zeros(rows.len(), width), vec![0.0; rows.len()]);

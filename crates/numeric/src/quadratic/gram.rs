@@ -3,8 +3,8 @@
 use pulp::Simd;
 
 use super::Kernels;
-use super::rows::Listed;
-use super::run::{RUN, Run};
+use super::rows::{Listed, RUN};
+use super::run::Run;
 use super::tiles::{Kernel, MOST_CELLS, Tile, walk};
 use super::triangle::LowerTriangle;
 

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use faer::{MatMut, MatRef};
 
-use super::run::RUN;
 use crate::Buffer;
 use crate::vector::{self, prefetch, sum_pairs, vectorized};
 
 /// The values in a cache line, which is also a whole number of vectors on every processor.
 pub(super) const LINE: usize = 8;
+/// The most rows in a run. Scattered as they are, more would not stay in the first-level cache.
+pub(super) const RUN: usize = 32;
 
 /// A matrix whose rows each start on a cache line, and are padded with zeros to its end.
 #[derive(Debug, Clone)]

@@ -1,10 +1,7 @@
 //! A few dozen listed rows, looked up once for all the passes that a kernel makes over them.
 
-use super::rows::{LINE, Listed};
+use super::rows::{LINE, Listed, RUN};
 use crate::Buffer;
-
-/// The most rows in a run. Scattered as they are, more would not stay in the first-level cache.
-pub(super) const RUN: usize = 32;
 
 pub(super) struct Run<'a> {
     /// The values from the start of each row on.

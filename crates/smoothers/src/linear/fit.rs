@@ -3,11 +3,12 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use estimator::parallel::runs;
-use estimator::{Error, Features, Sample, parallel, validate};
-use faer::{Mat, MatMut, MatRef};
+use estimator::{Error, Features, Sample, parallel};
+use faer::{Mat, MatMut};
 use numeric::matrix::BLOCK_ROWS;
 
 use super::block::{Block, Rows};
+use super::factor::Factor;
 use super::model::LinearModel;
 use super::solution::{Criterion, Solution};
 use super::split::SplitWhitening;
@@ -117,23 +118,16 @@ impl<'a> LinearFit<'a> {
     /// # Errors
     /// If there is no such row, or `out` has another shape than those rows of Q.
     pub fn whiten_rows(&self, rows: &[usize], out: MatMut<'_, f64>) -> Result<(), Error> {
-        self.write_rows_times(rows, self.solution.whitening.as_ref(), out)
+        self.model().write_products(&self.expanded, rows, self.solution.whitening.as_ref(), out)
     }
 
-    /// Writes the standardized basis at `rows` times `matrix`.
-    pub(super) fn write_rows_times(
-        &self,
-        rows: &[usize],
-        matrix: MatRef<'_, f64>,
-        out: MatMut<'_, f64>,
-    ) -> Result<(), Error> {
-        rows.iter().max().map_or(Ok(()), |&last| validate::row(last, self.sample.rows()))?;
-        validate::length("a column of Q", rows.len(), out.nrows())?;
-        validate::length("a row of Q", matrix.ncols(), out.ncols())?;
-        let mut block = Block::new();
-        self.model().write_columns(&self.expanded, rows.into(), &mut block);
-        block.multiply(matrix, out);
-        Ok(())
+    /// Q with the levels of a large factor kept apart. `None` unless the fit has an intercept and a
+    /// factor of more than 12 levels, no penalty but ridge, and no singular direction but those of
+    /// levels with no row.
+    pub fn split_whitening(&self) -> Option<SplitWhitening<'_>> {
+        self.model().basis().absorbed()?;
+        let sample = self.sample.with_features(&self.expanded).ok()?;
+        SplitWhitening::new(&self.solution, sample, Factor::all(&self.solution, sample).as_deref())
     }
 
     /// T, with a row for each coefficient. A change δ in the response of row i moves the
@@ -166,7 +160,7 @@ impl<'a> LinearFit<'a> {
         let length = BLOCK_ROWS * (rows / (8 * BLOCK_ROWS)).clamp(1, 16);
         let [fitted, residuals, leverage] = all.each_mut().map(|one| one.chunks_mut(length));
         let spans = runs(0..rows, length).zip(fitted).zip(residuals).zip(leverage).collect();
-        let (cost, split) = (self.block_cost() * length / BLOCK_ROWS, SplitWhitening::new(self));
+        let (cost, split) = (self.block_cost() * length / BLOCK_ROWS, self.split_whitening());
         parallel::map(spans, cost, |(((span, fitted), residuals), leverage)| {
             let mut work = (Mat::new(), Block::new());
             for rows in runs(span.clone(), BLOCK_ROWS) {

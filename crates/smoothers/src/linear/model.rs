@@ -1,8 +1,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use estimator::{Error, Features, Model, Predictions};
-use faer::{Mat, MatRef};
+use estimator::{Error, Features, Model, Predictions, validate};
+use faer::{Mat, MatMut, MatRef};
 use numeric::matrix::squared_row_norms;
 use numeric::vector::vectorized;
 
@@ -81,6 +81,23 @@ impl LinearModel {
             },
         );
         sums
+    }
+
+    /// Writes the standardized basis at `rows` times `matrix`.
+    pub(super) fn write_products(
+        &self,
+        features: &Features,
+        rows: &[usize],
+        matrix: MatRef<'_, f64>,
+        out: MatMut<'_, f64>,
+    ) -> Result<(), Error> {
+        rows.iter().max().map_or(Ok(()), |&last| validate::row(last, features.rows()))?;
+        validate::length("a column of Q", rows.len(), out.nrows())?;
+        validate::length("a row of Q", matrix.ncols(), out.ncols())?;
+        let mut block = Block::new();
+        self.write_columns(features, rows.into(), &mut block);
+        block.multiply(matrix, out);
+        Ok(())
     }
 
     /// The squared length of each row of the standardized basis at `rows` times `matrix`.

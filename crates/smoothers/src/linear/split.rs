@@ -2,20 +2,22 @@
 
 use std::ops::Range;
 
-use estimator::Error;
+use estimator::{Error, Sample};
 use faer::{Col, Mat, MatMut};
 use numeric::matrix::product;
 
 use super::block::Block;
 use super::factor::Factor;
-use super::fit::LinearFit;
 use super::penalty::Root;
+use super::solution::Solution;
 
 /// Another Q for the same fit: a few dense columns, and one for each level of its largest factor but
 /// the first. A row has at most one cell in the latter, so it costs the same with any number of them.
 #[derive(Debug)]
 pub struct SplitWhitening<'a> {
-    fit: &'a LinearFit<'a>,
+    solution: &'a Solution,
+    /// With the basis's expanded features.
+    sample: Sample<'a>,
     /// The factor's place among the terms.
     pub(super) term: usize,
     /// By their codes. `None` for the first level in use, and for those with no row.
@@ -39,34 +41,28 @@ pub(super) struct Level {
 }
 
 impl<'a> SplitWhitening<'a> {
-    /// `None` unless the fit has an intercept and a factor of more than 12 levels, no penalty but
-    /// ridge, and no singular direction but those of levels with no row.
-    pub fn new(fit: &'a LinearFit<'a>) -> Option<Self> {
-        fit.model().basis().absorbed()?;
-        Self::with_factors(fit, Factor::all(fit).as_deref())
-    }
-
     /// `factors` is as [`Factor::all`] gives it.
-    pub(super) fn with_factors(
-        fit: &'a LinearFit<'a>,
+    pub(super) fn new(
+        solution: &'a Solution,
+        sample: Sample<'a>,
         factors: Option<&[Factor<'_>]>,
     ) -> Option<Self> {
-        let (basis, solution) = (fit.model().basis(), &fit.solution);
+        let basis = solution.model.basis();
         let (term, _) = basis.absorbed().filter(|_| basis.has_intercept())?;
         // Wide ridge keeps to the span of its rows, which need not hold the indicators.
         let is_square = solution.whitening.ncols() == basis.width();
         let is_ridge = matches!(solution.root, Some(Root::Diagonal(_))) && is_square;
         let factors = factors.or(is_ridge.then_some(&[]))?;
 
-        let mut levels = levels(fit, term);
+        let mut levels = levels(solution, sample, term);
         if let Some(factor) = factors.iter().find(|factor| factor.index == term) {
             levels[factor.used_levels().next()?] = None;
         }
-        let turn = complement(fit, factors, term)?;
+        let turn = complement(solution, factors, term)?;
         let whitening = product(solution.whitening.as_ref(), turn.as_ref());
         let coordinates =
             product(turn.transpose(), solution.coordinates.as_mat()).col(0).to_owned();
-        Some(Self { fit, term, levels, whitening, coordinates })
+        Some(Self { solution, sample, term, levels, whitening, coordinates })
     }
 
     /// How many columns are dense.
@@ -81,16 +77,21 @@ impl<'a> SplitWhitening<'a> {
 
     /// The level of a `row` of the sample, and its cell in that level's column: 0 if there is none.
     pub fn level_cell(&self, row: usize) -> Option<(usize, f64)> {
-        let code = *self.fit.expanded.columns()[self.term].values().get(row)? as usize;
+        let code = *self.sample.features().columns()[self.term].values().get(row)? as usize;
         Some((code, self.levels[code].map_or(0.0, |level| level.total.sqrt().recip())))
     }
 
-    /// Writes the dense columns at some `rows` of the sample, as [`LinearFit::whiten_rows`] does.
+    /// Writes the dense columns at some `rows` of the sample, as [`whiten_rows`](crate::LinearFit::whiten_rows) does.
     ///
     /// # Errors
     /// If there is no such row, or `out` has another shape.
     pub fn write_dense(&self, rows: &[usize], out: MatMut<'_, f64>) -> Result<(), Error> {
-        self.fit.write_rows_times(rows, self.whitening.as_ref(), out)
+        self.solution.model.write_products(
+            self.sample.features(),
+            rows,
+            self.whitening.as_ref(),
+            out,
+        )
     }
 
     /// The squared length of each of these `rows` of Q.
@@ -99,8 +100,8 @@ impl<'a> SplitWhitening<'a> {
         rows: Range<usize>,
         work: &mut (Mat<f64>, Block),
     ) -> Vec<f64> {
-        let mut forms = self.fit.model().squared_products(
-            &self.fit.expanded,
+        let mut forms = self.solution.model.squared_products(
+            self.sample.features(),
             rows,
             self.whitening.as_ref(),
             work,
@@ -113,8 +114,8 @@ impl<'a> SplitWhitening<'a> {
 }
 
 /// Each level of the absorbed `term` that has a column, and a row or a penalty.
-fn levels(fit: &LinearFit<'_>, term: usize) -> Vec<Option<Level>> {
-    let (sample, model, codes) = (fit.sample(), fit.model(), fit.expanded.columns()[term].values());
+fn levels(solution: &Solution, sample: Sample<'_>, term: usize) -> Vec<Option<Level>> {
+    let (model, codes) = (&solution.model, sample.features().columns()[term].values());
     let term = &model.basis.terms()[term];
     let mut sums = vec![(0.0, 0.0); term.levels()];
     for row in sample.present_rows() {
@@ -125,7 +126,7 @@ fn levels(fit: &LinearFit<'_>, term: usize) -> Vec<Option<Level>> {
     let level = |(code, (total, sum)): (usize, (f64, f64))| {
         let column = term.column_of(code)?;
         let root = |root: &Root| root.column_norm(column - model.basis.first_slope());
-        let penalty = fit.solution.root.as_ref().map_or(0.0, root).powi(2);
+        let penalty = solution.root.as_ref().map_or(0.0, root).powi(2);
         let total = total + penalty;
         (total > 0.0).then(|| Level {
             code,
@@ -141,15 +142,15 @@ fn levels(fit: &LinearFit<'_>, term: usize) -> Vec<Option<Level>> {
 /// Orthonormal combinations of the columns of Q that are orthogonal to the absorbed indicators.
 ///
 /// The rows of T give one for each estimable contrast of coefficients that is blind to them.
-fn complement(fit: &LinearFit<'_>, factors: &[Factor<'_>], absorbed: usize) -> Option<Mat<f64>> {
-    let row = |j: usize| fit.solution.whitening.row(j).transpose().to_owned();
-    let mut contrasts = vec![row(0)];
-    for (index, term) in fit.model().basis().terms().iter().enumerate() {
+fn complement(solution: &Solution, factors: &[Factor<'_>], absorbed: usize) -> Option<Mat<f64>> {
+    let row = |j: usize| solution.whitening.row(j).transpose().to_owned();
+    let (rank, mut contrasts) = (solution.whitening.ncols(), vec![row(0)]);
+    for (index, term) in solution.model.basis().terms().iter().enumerate() {
         let Some(factor) = factors.iter().find(|factor| factor.index == index) else {
             contrasts.extend(term.columns.clone().filter(|_| index != absorbed).map(row));
             continue;
         };
-        let effect = |level| term.column_of(level).map_or_else(|| Col::zeros(fit.rank()), row);
+        let effect = |level| term.column_of(level).map_or_else(|| Col::zeros(rank), row);
         let mut effects = factor.used_levels().map(effect);
         let reference = effects.next()?;
         contrasts[0] += &reference;
@@ -158,6 +159,6 @@ fn complement(fit: &LinearFit<'_>, factors: &[Factor<'_>], absorbed: usize) -> O
         }
     }
     let lengths: Vec<f64> = contrasts.iter().map(|contrast| contrast.norm_l2()).collect();
-    let units = Mat::from_fn(fit.rank(), contrasts.len(), |k, j| contrasts[j][k] / lengths[j]);
+    let units = Mat::from_fn(rank, contrasts.len(), |k, j| contrasts[j][k] / lengths[j]);
     Some(units.col_piv_qr().compute_thin_Q())
 }

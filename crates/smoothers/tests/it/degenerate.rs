@@ -4,7 +4,7 @@ use estimator::{Column, Dataset, Error, Features, Seed};
 use faer::{Mat, mat};
 use smoothers::{Linear, LinearOptions, MAX_MATRIX_ROWS, Penalty, Plan, Smoother};
 
-use crate::designs::{assert_close, normals};
+use crate::designs::{assert_close, normals, random};
 
 fn bagged(columns: &[Vec<f64>], y: &[f64], lambda: Option<f64>) -> smoothers::BaggedSmooth {
     let data = Dataset::from_columns(columns, y).unwrap();
@@ -113,4 +113,14 @@ fn tiny_weights_change_nothing_or_are_refused() {
     };
     assert_close(&coefficients(1e-250).unwrap(), &coefficients(1.0).unwrap(), 1e-14);
     assert!(matches!(coefficients(1e-291), Err(Error::Unsuitable { .. })));
+}
+
+#[test]
+fn a_wide_fit_passes_through_a_light_row_wherever_it_stands() {
+    for light in [0, 7] {
+        let weights: Vec<f64> = (0..8).map(|row| if row == light { 1e-16 } else { 1.0 }).collect();
+        let data = random(Seed(9), 8, 12, &[]).with_weights(weights).unwrap();
+        let fit = Linear::least_squares(&data).unwrap().solve(data.sample()).unwrap();
+        assert_close(fit.fitted(), data.target().values(), 1e-13);
+    }
 }

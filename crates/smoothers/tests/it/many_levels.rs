@@ -116,3 +116,22 @@ fn a_wild_cell_beside_a_large_factor_costs_other_resamples_no_digits() {
         }
     }
 }
+
+#[test]
+fn a_faint_penalty_fits_absent_levels_as_none_does() {
+    let numeric = random(Seed(5), 200, 1, &[]);
+    for levels in [6, 14] {
+        let columns = [
+            numeric.features().columns(),
+            &[factor("f", levels, (0..200).map(|row| row % levels))],
+        ];
+        let data = with_columns(&numeric, columns.concat());
+        let counts: Vec<f64> =
+            (0..200).map(|row| f64::from(![0, 3].contains(&(row % levels)))).collect();
+        let [found, expected] = [1e-28, 0.0].map(|lambda| {
+            let model = Linear::ridge(&data, Some(lambda)).unwrap();
+            model.solve(data.sample().with_counts(&counts).unwrap()).unwrap().fitted().to_vec()
+        });
+        assert_close(&found, &expected, 1e-12);
+    }
+}

@@ -45,13 +45,13 @@ impl<'a> Factors<'a> {
     ) -> Totals {
         let is_absent = |rows: &[usize]| rows.iter().all(|&row| counts.get(row) == 0.0);
         let pin = |(factor, directions): &(&Factor<'_>, Vec<OnceLock<Vec<f64>>>)| {
-            let absorbed = self.whitened.absorbed.as_ref().filter(|one| one.term == factor.index);
+            let absorbed = self.whitened.split.as_ref().filter(|one| one.term == factor.index);
             let mut absent =
                 factor.rows.iter().enumerate().filter(|(_, rows)| is_absent(rows)).peekable();
             absent.peek()?;
             for (level, rows) in absent {
                 // An absorbed level has no direction in Q, nor has one that the whole sample lacks.
-                if rows.is_empty() || absorbed.is_some_and(|absorbed| absorbed.absorbs(level)) {
+                if rows.is_empty() || absorbed.is_some_and(|split| split.levels[level].is_some()) {
                     continue;
                 }
                 let direction = directions[level].get_or_init(|| self.direction(rows));

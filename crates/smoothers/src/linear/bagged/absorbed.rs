@@ -13,15 +13,13 @@ use numeric::quadratic::{RowMatrix, pairs, unpack};
 
 use super::whitened::Whitened;
 use crate::linear::block::Block;
-use crate::linear::split::{Level, SplitWhitening};
+use crate::linear::split::Level;
 
 /// The members that share each load of the rows.
 const TOGETHER: usize = 4;
 
 /// What all members share.
 pub(super) struct Absorbed {
-    /// The factor's place among the terms.
-    pub(super) term: usize,
     /// The level of each row.
     codes: Vec<u32>,
     /// The whitened columns, the residual and 1, each row times its loss weight.
@@ -40,20 +38,16 @@ pub(super) struct LevelSums(RowMatrix);
 pub(super) struct LevelForms(RowMatrix);
 
 impl Absorbed {
-    /// The Q of `whitened` must be the dense columns of `split`.
-    pub(super) fn new(whitened: &Whitened<'_>, split: &SplitWhitening<'_>) -> Self {
+    /// `None` if no factor is absorbed.
+    pub(super) fn new(whitened: &Whitened<'_>) -> Option<Self> {
+        let split = whitened.split.as_ref()?;
         let codes = whitened.sample.features().columns()[split.term].values();
-        Self {
-            term: split.term,
+        Some(Self {
             codes: codes.iter().map(|&code| code as u32).collect(),
             rows: weighted_rows(whitened),
             levels: split.levels.iter().flatten().copied().collect(),
             count: split.levels(),
-        }
-    }
-
-    pub(super) fn absorbs(&self, code: usize) -> bool {
-        self.levels.binary_search_by_key(&code, |level| level.code).is_ok()
+        })
     }
 
     /// The sums of each of `bags`.

@@ -34,7 +34,7 @@ pub(super) fn add(
         for (share, model) in &mixture {
             vector::add(fitted, *share, &model.predict_at(sample.features(), rows.clone()));
         }
-        if whitened.absorbed.is_some() {
+        if members.absorbed.is_some() {
             let (mut counts, mut sums) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
             for bag in members.bags.clone() {
                 whitened.write_counts(&(bag..bag + 1), &rows, &mut counts);

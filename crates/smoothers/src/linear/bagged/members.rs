@@ -7,7 +7,7 @@ use faer::{Mat, MatRef};
 use numeric::quadratic::packed_length;
 use numeric::vector;
 
-use super::absorbed::LevelForms;
+use super::absorbed::{Absorbed, LevelForms};
 use super::whitened::Whitened;
 use crate::linear::model::LinearModel;
 use crate::linear::solution::Solution;
@@ -15,6 +15,7 @@ use crate::linear::solution::Solution;
 /// Consecutive members. The matrices have a column for each, of zeros for a refit.
 pub(super) struct Members<'a> {
     pub(super) whitened: &'a Whitened<'a>,
+    pub(super) absorbed: Option<&'a Absorbed>,
     pub(super) bags: Range<usize>,
     /// What [`inversion`](super::inversion) leaves.
     pub(super) solved: Mat<f64>,
@@ -44,7 +45,7 @@ impl Members<'_> {
         leverage: &mut [f64],
     ) {
         let forms = self.level_forms[bag - self.bags.start].as_ref();
-        if let Some((absorbed, forms)) = self.whitened.absorbed.as_ref().zip(forms) {
+        if let Some((absorbed, forms)) = self.absorbed.zip(forms) {
             absorbed.add_leverages(forms, rows, counts, leverage);
         }
     }

@@ -10,7 +10,7 @@ use numeric::quadratic::{packed_length, pairs};
 use numeric::vector;
 
 use super::absent_levels::{Factors, Totals};
-use super::absorbed::LevelSums;
+use super::absorbed::{Absorbed, LevelSums};
 use super::inversion::{self, GUARD, trace};
 use super::members::Members;
 use super::whitened::Whitened;
@@ -20,6 +20,7 @@ pub(super) struct Solver<'a> {
     /// What the penalty adds to every packed Gram matrix.
     penalty: Vec<f64>,
     factors: Factors<'a>,
+    absorbed: Option<Absorbed>,
 }
 
 /// What is known of a member's levels once its Gram matrix is inverted.
@@ -39,7 +40,12 @@ impl<'a> Solver<'a> {
             let gram = product(rows.transpose(), rows.as_ref());
             pairs(gram.nrows()).map(|(j, k)| gram[(k, j)]).collect()
         });
-        Self { whitened, penalty: penalty.unwrap_or_default(), factors: Factors::new(whitened) }
+        Self {
+            whitened,
+            penalty: penalty.unwrap_or_default(),
+            factors: Factors::new(whitened),
+            absorbed: Absorbed::new(whitened),
+        }
     }
 
     /// `solved` starts as the members' packed Gram matrices.
@@ -47,7 +53,7 @@ impl<'a> Solver<'a> {
         &self,
         bags: Range<usize>,
         mut solved: Mat<f64>,
-    ) -> Result<Members<'a>, Error> {
+    ) -> Result<Members<'_>, Error> {
         let whitened = self.whitened;
         let (plain, rank) = (&whitened.fit.solution, whitened.rank());
         let mut grams: Vec<&mut [f64]> = columns_mut(solved.as_mut()).collect();
@@ -65,7 +71,7 @@ impl<'a> Solver<'a> {
             parallel::map(members, whitened.level_cost(), |(index, (outcome, change))| {
                 let Some(OfLevels { sums, totals }) = outcome else { return (None, 0) };
                 let (inverse, step) = solved.col_as_slice(index).split_at(packed_length(rank));
-                let absorbed = whitened.absorbed.as_ref().zip(sums);
+                let absorbed = self.absorbed.as_ref().zip(sums);
                 let forms = absorbed
                     .map(|(all, sums)| all.substitute(sums, (inverse, &step[..rank]), change));
                 (forms, self.factors.settle(&totals, change))
@@ -81,13 +87,22 @@ impl<'a> Solver<'a> {
         let rank_deficient =
             deficiencies.filter(|&deficiency| deficiency > plain.deficiency).count();
         let refits = refused.into_iter().zip(refits).collect();
-        Ok(Members { whitened, bags, solved, level_forms, changes, refits, rank_deficient })
+        Ok(Members {
+            whitened,
+            absorbed: self.absorbed.as_ref(),
+            bags,
+            solved,
+            level_forms,
+            changes,
+            refits,
+            rank_deficient,
+        })
     }
 
     /// `None` for each member that the guard refuses.
     fn solve_batch(&self, bags: Range<usize>, grams: &mut [&mut [f64]]) -> Vec<Option<OfLevels>> {
         let (whitened, rank) = (self.whitened, self.whitened.rank());
-        let absorbed = whitened.absorbed.as_ref();
+        let absorbed = self.absorbed.as_ref();
         let mut all_sums =
             absorbed.into_iter().flat_map(|absorbed| absorbed.sums(whitened, bags.clone()));
         let prepare = |(counts, gram): (_, &mut &mut [f64])| {
@@ -116,7 +131,7 @@ impl<'a> Solver<'a> {
 
     /// False if a member's `step` undoes nearly all of the plain fit, as when it lacks a wild response.
     fn keeps_digits(&self, step: &[f64], levels: &OfLevels) -> bool {
-        let absorbed = self.whitened.absorbed.iter().zip(&levels.sums);
+        let absorbed = self.absorbed.iter().zip(&levels.sums);
         let of_levels = absorbed.flat_map(|(absorbed, sums)| absorbed.steps(sums, step));
         let all =
             self.whitened.coordinates.iter().copied().zip(step.iter().copied()).chain(of_levels);

@@ -10,7 +10,6 @@ use numeric::matrix::BLOCK_ROWS;
 use numeric::vector::vectorized;
 use resample::Counts;
 
-use super::absorbed::Absorbed;
 use crate::linear::block::Block;
 use crate::linear::factor::Factor;
 use crate::linear::fit::LinearFit;
@@ -24,13 +23,13 @@ pub(super) struct Whitened<'a> {
     pub(super) resamples: &'a Resamples,
     /// The fit's sample, with the basis's expanded features.
     pub(super) sample: Sample<'a>,
-    /// Takes the standardized basis and target to Q and the residual. With a factor `absorbed`, Q
-    /// has only the columns that are orthogonal to it.
+    /// Takes the standardized basis and target to Q and the residual. With a `split`, Q
+    /// has only the columns that are orthogonal to the absorbed factor.
     pub(super) map: Mat<f64>,
     /// The plain fit along each column of Q.
     pub(super) coordinates: Col<f64>,
     pub(super) factors: Option<Vec<Factor<'a>>>,
-    pub(super) absorbed: Option<Absorbed>,
+    pub(super) split: Option<SplitWhitening<'a>>,
 }
 
 /// A share of the work: some rows, for some members.
@@ -55,8 +54,8 @@ impl<'a> Whitened<'a> {
     pub(super) fn new(fit: &'a LinearFit<'a>, resamples: &'a Resamples) -> Result<Self, Error> {
         let sample = fit.sample().with_features(&fit.expanded)?;
         sample.check_resamples(resamples)?;
-        let factors = Factor::all(fit);
-        let split = SplitWhitening::with_factors(fit, factors.as_deref());
+        let factors = Factor::all(&fit.solution, sample);
+        let split = SplitWhitening::new(&fit.solution, sample, factors.as_deref());
         let (mut map, coordinates) = match &split {
             Some(split) => (split.whitening.clone(), split.coordinates.clone()),
             None => (fit.solution.whitening.clone(), fit.solution.coordinates.clone()),
@@ -64,10 +63,7 @@ impl<'a> Whitened<'a> {
         let (columns, rank) = map.shape();
         map.push_col((-ColRef::from_slice(&fit.model().standardized)).as_ref());
         map.resize_with(columns + 1, rank + 1, |_, k| f64::from(k == rank));
-        let mut whitened =
-            Self { fit, resamples, sample, map, coordinates, factors, absorbed: None };
-        whitened.absorbed = split.map(|split| Absorbed::new(&whitened, &split));
-        Ok(whitened)
+        Ok(Self { fit, resamples, sample, map, coordinates, factors, split })
     }
 
     /// The columns of Q. An absorbed factor has none.
@@ -83,7 +79,7 @@ impl<'a> Whitened<'a> {
     /// Roughly the nanoseconds that one member spends on an absorbed factor.
     pub(super) fn level_cost(&self) -> usize {
         let cells = self.sample.rows() + self.map.nrows() * self.rank();
-        self.absorbed.as_ref().map_or(0, |_| cells * (self.rank() + 8) / 8)
+        self.split.as_ref().map_or(0, |_| cells * (self.rank() + 8) / 8)
     }
 
     /// All members, in groups that bound the memory. A refit holds a whitening of its own.
