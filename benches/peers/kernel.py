@@ -34,7 +34,8 @@ def batched(problem: Problem, each: Map) -> Answer:
         slope = mass[1] / mass[2] if degree else 0.0
         total = mass[0] - slope * mass[degree]
         fitted = (response[0] - slope * response[degree]) / total
-        return np.mean([fitted] if is_new else [fitted, weights[rows] / total], axis=2)
+        found: Array = np.mean([fitted] if is_new else [fitted, weights[rows] / total], axis=2)
+        return found
 
     means = np.hstack(list(each(smooth, range(0, wanted, BLOCK_ROWS))))
     names = ["bagged_prediction"] if is_new else ["bagged_fitted", "bagged_leverage"]

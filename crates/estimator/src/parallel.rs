@@ -48,6 +48,15 @@ pub fn map<I: Send, T: Send>(items: Vec<I>, cost: usize, task: impl Fn(I) -> T +
     }
 }
 
+/// Runs two different tasks, each of about this `cost`.
+pub fn join<A: Send, B: Send>(
+    cost: usize,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if is_worth_threads(2, cost) { rayon::join(first, second) } else { (first(), second()) }
+}
+
 /// The `value` of each index below `length`, where each takes only a few nanoseconds.
 ///
 /// Touching fresh memory takes about as long again, so even a constant is worth sharing out.

@@ -1,7 +1,7 @@
 //! The library calls behind `influence` for a numeric target.
 
 use ensemble::{Bag, Resampling};
-use estimator::{Learner, Resamples, Seed};
+use estimator::{Learner, Resamples, Seed, parallel};
 use leverage::{Correction, Deletion, Influence, Verdict, Verdicts};
 use selection::{Selection, SelectionModel};
 use smoothers::{BaggedLinear, Linear, LinearFit, LinearOptions};
@@ -15,6 +15,8 @@ use crate::wording::row_names;
 
 /// Up to one row in this many, Monte Carlo errors are quicker row by row than for all rows.
 const FEW_ROWS: usize = 32;
+/// The bag is fitted while the rows are judged, unless both work spaces would take too much memory.
+const MOST_ROWS_AT_ONCE: usize = 200_000;
 
 #[derive(Default)]
 pub(crate) struct Regression {
@@ -114,13 +116,23 @@ impl Regression {
         self.influence = Influence::of_plain_fit(data, fit.fitted(), fit.leverage());
         // Without rows to spare, only the penalty gives the residuals a meaning.
         let can_judge = !fit.is_penalized() || data.rows() > 2 * names.len();
-        self.verdicts = can_judge.then(|| Verdicts::of_least_squares(&fit, seed)).transpose()?;
-        let bagged = if request.rows.len() <= data.rows() / FEW_ROWS {
-            BaggedLinear::with_errors_at(&fit, resamples, &request.rows)?
-        } else if request.only_excerpt && can_judge && request.rows.len() == data.rows() {
+        let judge = || can_judge.then(|| Verdicts::of_least_squares(&fit, seed)).transpose();
+        let bagged = if request.only_excerpt && can_judge && request.rows.len() == data.rows() {
+            self.verdicts = judge()?;
             BaggedLinear::with_errors_at(&fit, resamples, &self.excerpt_entries())?
         } else {
-            BaggedLinear::new(&fit, resamples)?
+            let bag = || match request.rows.len() <= data.rows() / FEW_ROWS {
+                true => BaggedLinear::with_errors_at(&fit, resamples, &request.rows),
+                false => BaggedLinear::new(&fit, resamples),
+            };
+            let cost = if data.rows() <= MOST_ROWS_AT_ONCE {
+                parallel::fit_cost(data.sample())
+            } else {
+                0
+            };
+            let (verdicts, bagged) = parallel::join(cost, judge, bag);
+            self.verdicts = verdicts?;
+            bagged?
         };
         self.correction = self.correct(&fit, &bagged.smooth.fitted)?;
         self.deletion = (!fit.is_penalized()).then(|| Deletion::new(&fit)).transpose()?;
