@@ -84,7 +84,7 @@ pub trait Model: Send + Sync {
     fn predict(&self, features: &Features) -> Result<Predictions, Error>;
 
     /// What each of `models` predicts. A bag asks this of a few dozen members at a time, and a model
-    /// overrides it where they can share work. The answers must be those of `predict`.
+    /// overrides it where they can share work. The answers must be those of `predict`, to rounding.
     ///
     /// # Errors
     /// As [`predict`](Self::predict).

@@ -19,6 +19,8 @@ const SPARE_BYTES: usize = 128 << 20;
 const FEWEST_POINTS: usize = 8;
 /// About 25 cells are in reach of one. The rest allows for their being fuller than it.
 const CELLS_IN_REACH: usize = 40;
+/// Models share the kernel's values but not their patches, so more of them can sum more points.
+const SUMMED_PER_MODEL: usize = 128;
 
 /// What the models of a bag share.
 #[derive(Debug)]
@@ -91,6 +93,7 @@ impl KernelModel {
     fn values(models: &[Self], x: &[f64]) -> Vec<Vec<f64>> {
         let layout = &models[0].layout;
         let (cells, few) = (&layout.cells, CELLS_IN_REACH * layout.fewest_points);
+        let most = few.max(SUMMED_PER_MODEL * models.len());
         let (mut reach, mut all) = (Reach::new(cells), vec![vec![0.0; x.len()]; models.len()]);
         for (row, &x) in x.iter().enumerate() {
             let expanded = layout.expanded_at(x);
@@ -99,7 +102,7 @@ impl KernelModel {
                     let series = &model.series[index];
                     series.at(shift).fit(shift, layout.expanded[index].1, series.doubt)
                 });
-                let local = by_series.or_else(|| reach.fit(&model.member, x, few));
+                let local = by_series.or_else(|| reach.fit(&model.member, x, most));
                 values[row] = local
                     .unwrap_or_else(|| model.atlas.fit(cells.source(&model.member), x, few))
                     .value;

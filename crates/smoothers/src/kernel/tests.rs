@@ -1,4 +1,4 @@
-use estimator::{Learner, Sample, Seed};
+use estimator::{Features, Learner, Model, Sample, Seed};
 
 use crate::curve::testing::{
     assert_close, dataset, mcycle_column, predict, values, wave, weighted_mcycle, x_of,
@@ -115,5 +115,22 @@ fn a_flat_kernel_gives_least_squares() {
         let found = both(&data, bandwidth)[1].smooth(data.sample()).unwrap();
         assert_close(&found.fitted, &expected.fitted, 1e-13);
         assert_close(&found.leverage, &expected.leverage, 1e-15);
+    }
+}
+
+#[test]
+fn members_predict_together_as_they_do_alone() {
+    // The tails are thin, so their fits come from sums and patches and not from series.
+    let data = wave(3_000, 5, |u| (u / (1.0 - u)).ln());
+    let resamples = Plan { bags: 40, ..Plan::default() }.draw(data.rows()).unwrap();
+    let at: Vec<f64> = (-120..=120).map(|step| f64::from(step) / 10.0).collect();
+    let new = Features::from_columns(&[&at]).unwrap();
+    for smoother in both(&data, 0.6) {
+        let members = smoother.fit_members(data.sample(), &resamples, Seed::default()).unwrap();
+        for (member, together) in
+            members.iter().zip(Model::predict_together(&members, &new).unwrap())
+        {
+            assert_close(together.values(), &values(member, &at), 1e-12);
+        }
     }
 }

@@ -1,4 +1,4 @@
-use estimator::{Column, Features, Learner, Model, Seed};
+use estimator::{Features, Learner, Model, Seed};
 use faer::Mat;
 use faer::linalg::solvers::Solve;
 
@@ -93,7 +93,7 @@ fn the_compact_members_of_a_large_bag_equal_refits() {
         let members = spline.fit_members(data.sample(), &resamples, Seed::default()).unwrap();
         let between = (-50..2050).map(|step| f64::from(step) * 0.1003);
         let at: Vec<f64> = between.chain(x_of(&data).iter().copied()).chain([-1e90]).collect();
-        let new = Features::new(at.len(), vec![Column::numeric("x", at.clone()).unwrap()]).unwrap();
+        let new = Features::from_columns(&[&at]).unwrap();
         let together = Model::predict_together(&members[..22], &new).unwrap();
         assert_eq!(together[21].values(), values(&members[21], &at));
         for bag in [0, 21, 899] {
