@@ -41,25 +41,24 @@ fn batches<T>(members: &[T]) -> std::slice::Chunks<'_, T> {
 
 pub(crate) fn mean_of(members: &[Predictions]) -> Vec<f64> {
     let first = members.first().map_or(&[][..], Predictions::values);
-    let sum = |members: &[Predictions]| {
-        let mut sums = vec![0.0; first.len()];
-        members.iter().for_each(|member| add_differences(&mut sums, member.values(), first));
-        sums
-    };
-    mean_about(first, batches(members).map(sum), members.len())
+    mean_about(first, batches(members).map(|batch| sum_differences(batch, first)), members.len())
 }
 
 /// Summing differences from the `first` member keeps the digits of a target far from zero, and gives
 /// back exactly the value that all members agree on.
-fn add_differences(sums: &mut [f64], values: &[f64], first: &[f64]) {
-    vectorized(
-        #[inline(always)]
-        || {
-            sums.iter_mut()
-                .zip(values.iter().zip(first))
-                .for_each(|(sum, (x, first))| *sum += x - first)
-        },
-    );
+fn sum_differences(members: &[Predictions], first: &[f64]) -> Vec<f64> {
+    let mut sums = vec![0.0; first.len()];
+    for member in members {
+        vectorized(
+            #[inline(always)]
+            || {
+                sums.iter_mut()
+                    .zip(member.values().iter().zip(first))
+                    .for_each(|(sum, (x, first))| *sum += x - first)
+            },
+        );
+    }
+    sums
 }
 
 /// The mean of `members` whose differences from the `first` were summed in `parts`.
@@ -97,6 +96,12 @@ fn check(predictions: Predictions, features: &Features) -> Result<Predictions, E
     is_finite.then_some(predictions).ok_or(Error::Overflow { what: "a prediction" })
 }
 
+fn check_outputs(members: &[Predictions], outputs: usize) -> Result<(), Error> {
+    members
+        .iter()
+        .try_for_each(|member| validate::length("a member's prediction", outputs, member.outputs()))
+}
+
 impl<M: Model> BaggedModel<M> {
     pub(crate) fn new(members: Vec<M>) -> Self {
         Self { members }
@@ -122,9 +127,7 @@ impl<M: Model> BaggedModel<M> {
             let members = self.map_batches(features, Ok)?.into_iter().flatten();
             let members = &Vec::from_iter(members);
             let block = Block { rows, features, members };
-            for member in members {
-                validate::length("a member's prediction", block.outputs(), member.outputs())?;
-            }
+            check_outputs(members, block.outputs())?;
             visit(block)
         })
     }
@@ -166,12 +169,8 @@ impl<M: Model> BaggedModel<M> {
     fn mean_predictions(&self, features: &Features) -> Result<Predictions, Error> {
         let first = checked_predictions(self.members.first().ok_or(Error::NoRows)?, features)?;
         let parts = self.map_batches(features, |members| {
-            let mut sums = vec![0.0; first.values().len()];
-            for member in members {
-                validate::length("a member's prediction", first.outputs(), member.outputs())?;
-                add_differences(&mut sums, member.values(), first.values());
-            }
-            Ok(sums)
+            check_outputs(&members, first.outputs())?;
+            Ok(sum_differences(&members, first.values()))
         })?;
         Predictions::new(
             first.outputs(),

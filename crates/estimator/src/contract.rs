@@ -71,6 +71,7 @@ impl Contract {
         let members = learner.fit_members(data.sample(), &resamples, self.seed)?;
         let refits = Refitting(learner).fit_members(data.sample(), &resamples, self.seed)?;
         let together = Model::predict_together(&members, data.features())?;
+        crate::validate::length("the list of members' predictions", members.len(), together.len())?;
         for ((member, refit), together) in members.iter().zip(&refits).zip(together) {
             compare(
                 "members predict alike together",

@@ -190,9 +190,9 @@ impl Whitened {
         parallel::map(tasks, task_cost(width), |(out, first): (&mut [f64], usize)| {
             let mut solved = RowMatrix::zeros(BLOCK_ROWS.min(out.len()), width);
             for (out, first) in out.chunks_mut(BLOCK_ROWS).zip((first..).step_by(BLOCK_ROWS)) {
-                let (mut centred, mut of_levels);
+                let mut centred;
                 let mut rows = self.matrix().subrows(first, out.len());
-                of_levels = Vec::new();
+                let mut of_levels = Vec::new();
                 if let Some((levels, fit)) = self.levels.as_ref().zip(fit.levels.as_ref()) {
                     centred = rows.transpose().to_owned();
                     let cells = levels.cells[first..].iter().zip(columns_mut(centred.as_mut()));

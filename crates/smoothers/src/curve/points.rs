@@ -50,8 +50,7 @@ impl Points {
 
     /// Consecutive runs of `size` points. The last may be shorter.
     pub(crate) fn runs(&self, size: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        let len = self.len();
-        estimator::parallel::runs(0..len, size)
+        estimator::parallel::runs(0..self.len(), size)
     }
 
     /// One point for each distinct x that weighs something: its total weight and mean response.

@@ -14,7 +14,7 @@ pub const MAX_RANK: usize = 5_000;
 /// The most rows times expanded columns of a linear model. They take 16 GB.
 pub const MAX_CELLS: usize = 2_000_000_000;
 const MAX_DEGREE: usize = 30;
-/// With fewer columns than this, a factor is quicker as dense indicators.
+/// A factor with fewer columns than this stays as dense indicators, which then cost little.
 const FEWEST_ABSORBED: usize = 12;
 
 /// The columns of a linear model: an optional intercept, then each feature's in turn.

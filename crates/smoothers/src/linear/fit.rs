@@ -198,8 +198,7 @@ impl Solution {
         out: MatMut<'_, f64>,
         work: &mut Block,
     ) {
-        self.model.write_columns(features, rows, work);
-        work.multiply(self.whitening.as_ref(), out);
+        self.model.multiply(features, rows, self.whitening.as_ref(), out, work);
     }
 
     /// The squared length of each of those rows of Q: its leverage per unit of weight.

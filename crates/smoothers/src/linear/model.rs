@@ -94,9 +94,7 @@ impl LinearModel {
         rows.iter().max().map_or(Ok(()), |&last| validate::row(last, features.rows()))?;
         validate::length("a column of Q", rows.len(), out.nrows())?;
         validate::length("a row of Q", matrix.ncols(), out.ncols())?;
-        let mut block = Block::new();
-        self.write_columns(features, rows.into(), &mut block);
-        block.multiply(matrix, out);
+        self.multiply(features, rows.into(), matrix, out, &mut Block::new());
         Ok(())
     }
 
@@ -109,9 +107,21 @@ impl LinearModel {
         (product, block): &mut (Mat<f64>, Block),
     ) -> Vec<f64> {
         product.resize_with(rows.len(), matrix.ncols(), |_, _| 0.0);
-        self.write_columns(features, rows.into(), block);
-        block.multiply(matrix, product.as_mut());
+        self.multiply(features, rows.into(), matrix, product.as_mut(), block);
         squared_row_norms(product)
+    }
+
+    /// Writes the standardized basis at `rows` of the expanded `features` times `matrix`.
+    pub(super) fn multiply(
+        &self,
+        features: &Features,
+        rows: Rows<'_>,
+        matrix: MatRef<'_, f64>,
+        out: MatMut<'_, f64>,
+        work: &mut Block,
+    ) {
+        self.write_columns(features, rows, work);
+        work.multiply(matrix, out);
     }
 
     /// Makes `block` the standardized basis at `rows` of the expanded `features`.

@@ -71,12 +71,12 @@ impl<'a> Factors<'a> {
 
     fn direction(&self, rows: &[usize]) -> Vec<f64> {
         let Whitened { fit, sample, .. } = self.whitened;
+        let whitening = self.whitened.whitening();
         let (mut sum, mut q, mut block) =
             (Mat::zeros(self.whitened.rank(), 1), Mat::new(), Block::new());
         for rows in rows.chunks(BLOCK_ROWS) {
             q.resize_with(rows.len(), sum.nrows(), |_, _| 0.0);
-            fit.model().write_columns(sample.features(), rows.into(), &mut block);
-            block.multiply(self.whitened.whitening(), q.as_mut());
+            fit.model().multiply(sample.features(), rows.into(), whitening, q.as_mut(), &mut block);
             let weights = Mat::from_fn(rows.len(), 1, |index, _| sample.loss_weight(rows[index]));
             add_product(sum.as_mut(), q.transpose(), weights.as_ref(), 1.0);
         }
