@@ -42,9 +42,10 @@ pub fn set_trapezoid_product(
     left: MatRef<'_, f64>,
     right: MatRef<'_, f64>,
 ) {
-    const PANEL: usize = 24;
-    for first in (0..right.ncols()).step_by(PANEL) {
-        let width = PANEL.min(right.ncols() - first);
+    // Narrow panels skip more zeros, and wide ones make better use of `left`.
+    let panel = if right.ncols() <= 48 { 12 } else { 24 };
+    for first in (0..right.ncols()).step_by(panel) {
+        let width = panel.min(right.ncols() - first);
         let panel = right.subcols(first, width);
         let depth = panel.col_iter().rev().fold(0, |depth, column| {
             (depth..column.nrows()).rfind(|&row| column[row] != 0.0).map_or(depth, |row| row + 1)

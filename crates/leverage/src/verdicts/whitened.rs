@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use estimator::{Error, parallel};
 use faer::{ColRef, Mat, MatRef};
 use numeric::matrix::{BLOCK_ROWS, columns_mut, inverse_cholesky, product, set_trapezoid_product};
-use numeric::quadratic::{Kernels, LowerTriangle, RowMatrix, packed_length, unpack};
+use numeric::quadratic::{LowerTriangle, RowMatrix, packed_length, unpack};
 use numeric::vector::{self, sum_pairs};
 use smoothers::{LinearFit, SplitWhitening};
 
@@ -154,7 +154,7 @@ impl Whitened {
             let rows = rows[task * TASK_ROWS..].iter().take(TASK_ROWS);
             let rows: Vec<u32> = rows.map(|&row| row as u32).collect();
             let (mut gram, mut moments) = (LowerTriangle::zeros(width), vec![0.0; width]);
-            Kernels::default().add_gram(&mut gram, self.dense.listed(0, &rows), None);
+            gram.add_gram(self.dense.listed(0, &rows));
             self.dense.listed(0, &rows).add_weighted_sum(response, &mut moments);
             Ok::<_, Infallible>((gram, moments))
         };

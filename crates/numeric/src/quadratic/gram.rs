@@ -1,31 +1,36 @@
 //! Σ w x xᵀ over listed rows x.
+//!
+//! A tile of the triangle stays in registers while a run of rows streams by. One spilled sum would
+//! halve the speed, so run `cargo bench` after any change to these loops.
 
 use pulp::Simd;
 
-use super::Kernels;
-use super::rows::{Listed, RUN};
-use super::run::Run;
-use super::tiles::{Kernel, MOST_CELLS, Tile, walk};
-use super::triangle::LowerTriangle;
+use super::rows::{LINE, Listed, RUN};
+use super::triangle::{LowerTriangle, PANEL};
+use crate::Buffer;
 
-impl Kernels {
-    /// Adds x xᵀ to `triangle` for each of the `rows` x. Any `weights`, one for each entry of the
-    /// list and none negative, multiply the terms.
-    pub fn add_gram(
-        &mut self,
-        triangle: &mut LowerTriangle,
-        rows: Listed<'_>,
-        weights: Option<&[f64]>,
-    ) {
-        triangle.arch.dispatch(AddGram { triangle, rows, weights, work: self });
+/// The rows of a tile below the diagonal. With the operands, that leaves AVX2 one register.
+const TALLEST: usize = 6;
+/// The most vectors in a tile: those on the diagonal, with AVX-512.
+const MOST_CELLS: usize = 24;
+
+impl LowerTriangle {
+    /// Adds x xᵀ for each of the `rows` x.
+    pub fn add_gram(&mut self, rows: Listed<'_>) {
+        self.arch.dispatch(AddGram { triangle: self, rows, weighted: None });
+    }
+
+    /// Adds w x xᵀ for each of the `rows` x. There is a weight w for each entry of the list, and none
+    /// is negative. `room` is work space, to be reused from call to call.
+    pub fn add_weighted_gram(&mut self, rows: Listed<'_>, weights: &[f64], room: &mut Buffer<f64>) {
+        self.arch.dispatch(AddGram { triangle: self, rows, weighted: Some((weights, room)) });
     }
 }
 
 struct AddGram<'a> {
     triangle: &'a mut LowerTriangle,
     rows: Listed<'a>,
-    weights: Option<&'a [f64]>,
-    work: &'a mut Kernels,
+    weighted: Option<(&'a [f64], &'a mut Buffer<f64>)>,
 }
 
 impl pulp::WithSimd for AddGram<'_> {
@@ -33,46 +38,107 @@ impl pulp::WithSimd for AddGram<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { triangle, rows, weights, work } = self;
+        let Self { triangle, rows, mut weighted } = self;
         let (side, cells) = (triangle.side, S::as_mut_simd_f64s(&mut triangle.cells).0);
+        let stride = side.next_multiple_of(LINE);
         let mut starts = [&[][..]; RUN];
-        for (entries, rows) in rows.runs() {
+        for entries in rows.runs() {
+            let (listed, upcoming) = (&rows.rows[entries.clone()], rows.upcoming(entries.clone()));
             let mut copies;
-            let run = match weights {
-                None => Run::new(rows, &mut starts),
-                Some(weights) => {
-                    copies = [&[][..]; RUN];
-                    Run::weighted(rows, side, &weights[entries], &mut work.weighted, &mut copies)
+            let run = if let Some((weights, room)) = &mut weighted {
+                // Weighing within a tile would take more registers than AVX2 has.
+                let mut room = room.at_least(RUN * stride);
+                copies = [&[][..]; RUN];
+                for ((start, &row), weight) in copies.iter_mut().zip(listed).zip(&weights[entries])
+                {
+                    let copy = room.split_off_mut(..stride).unwrap_or_default();
+                    let (root, lines) =
+                        (weight.sqrt(), rows.start(row, stride).as_chunks::<LINE>().0);
+                    for (copy, line) in copy.as_chunks_mut::<LINE>().0.iter_mut().zip(lines) {
+                        *copy = line.map(|x| root * x);
+                    }
+                    *start = copy;
                 }
+                &copies[..listed.len()]
+            } else {
+                starts.iter_mut().zip(listed).for_each(|(start, &row)| *start = rows.onward(row));
+                &starts[..listed.len()]
             };
-            walk(simd, side, &run, &mut Sums::<S> { cells });
+            Tiles { simd, run, cells, rows, upcoming }.add_all(side);
         }
     }
 }
 
-struct Sums<'a, S: Simd> {
-    /// Those of the tiles still to come.
+/// The tiles that have yet to meet a `run`.
+struct Tiles<'a, S: Simd> {
+    simd: S,
+    /// The values from the start of each row on.
+    run: &'a [&'a [f64]],
     cells: &'a mut [S::f64s],
+    rows: Listed<'a>,
+    /// The rows of the next run. Each top tile starts to load its panel's columns of them.
+    upcoming: &'a [u32],
 }
 
-impl<S: Simd> Kernel<S> for Sums<'_, S> {
+impl<S: Simd> Tiles<'_, S> {
     #[inline(always)]
-    fn apply<const HEIGHT: usize, const TOP: bool>(&mut self, tile: Tile<'_, S, HEIGHT, TOP>) {
-        let (cells, later) = std::mem::take(&mut self.cells).split_at_mut(tile.cells());
-        self.cells = later;
-        let simd = tile.simd;
+    fn add_all(mut self, side: usize) {
+        let mut column = 0;
+        while column < side {
+            let mut row = column;
+            macro_rules! add {
+                ($top:literal, $found:expr; $($height:literal)*) => {{
+                    let height = $found;
+                    match height {
+                        $($height => self.add::<$height, $top>(row, column),)*
+                        _ => unreachable!("no processor has the registers for a taller tile"),
+                    }
+                    row += height;
+                }};
+            }
+            add!(true, (side - row).min(PANEL * S::F64_LANES); 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
+            while row < side {
+                // A very short last tile would wait for its own sums, so the last two share.
+                let left = side - row;
+                add!(false, if left <= TALLEST { left } else { TALLEST.min(left / 2) }; 1 2 3 4 5 6);
+            }
+            column += PANEL * S::F64_LANES;
+        }
+    }
+
+    /// The `TOP` tile of a panel starts on the diagonal, where its first rows have only one vector.
+    #[inline(always)]
+    fn add<const HEIGHT: usize, const TOP: bool>(&mut self, first_row: usize, first_column: usize) {
+        let (simd, lanes) = (self.simd, S::F64_LANES);
+        let narrow = if TOP { HEIGHT.min(lanes) } else { 0 };
+        let width = if narrow < HEIGHT { PANEL * lanes } else { lanes };
+
         let mut sums = [simd.splat_f64s(0.0); MOST_CELLS];
-        for (down, across) in tile.sides() {
-            tile.for_each_cell(
-                #[inline(always)]
-                |j, v, cell| {
-                    sums[cell] =
-                        simd.mul_add_e_f64s(simd.splat_f64s(down[j]), across[v], sums[cell]);
-                },
-            );
+        // One check of each row then covers both of its slices.
+        let end = (first_row + HEIGHT).max(first_column + width);
+        for (row, &next) in self.run.iter().zip(self.upcoming) {
+            if TOP {
+                (0..width).step_by(LINE).for_each(|j| self.rows.prefetch(next, first_column + j));
+            }
+            let row = &row[..end];
+            let across = &row[first_column..][..width];
+            let down = if TOP { across } else { &row[first_row..][..HEIGHT] };
+            let across = S::as_simd_f64s(across).0;
+            for j in 0..narrow {
+                sums[j] = simd.mul_add_e_f64s(simd.splat_f64s(down[j]), across[0], sums[j]);
+            }
+            for j in narrow..HEIGHT {
+                for v in 0..PANEL {
+                    let sum = &mut sums[PANEL * j - narrow + v];
+                    *sum = simd.mul_add_e_f64s(simd.splat_f64s(down[j]), across[v], *sum);
+                }
+            }
         }
-        for cell in 0..tile.cells() {
-            cells[cell] = simd.add_f64s(cells[cell], sums[cell]);
+
+        let (own, later) = std::mem::take(&mut self.cells).split_at_mut(PANEL * HEIGHT - narrow);
+        for cell in 0..own.len() {
+            own[cell] = simd.add_f64s(own[cell], sums[cell]);
         }
+        self.cells = later;
     }
 }

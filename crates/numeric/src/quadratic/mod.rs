@@ -7,21 +7,10 @@ mod forms;
 mod gram;
 mod groups;
 mod rows;
-mod run;
-mod tiles;
 mod triangle;
 
 pub use rows::{Listed, RowMatrix};
 pub use triangle::{LowerTriangle, packed_length, pairs, unpack};
-
-use crate::Buffer;
-
-/// Gram matrices and quadratic forms, with the work space that they reuse from call to call.
-#[derive(Debug, Default)]
-pub struct Kernels {
-    weighted: Buffer<f64>,
-    partial: Buffer<f64>,
-}
 
 #[cfg(test)]
 mod tests {
@@ -59,9 +48,9 @@ mod tests {
             let x = |entry: usize| matrix.row(10 + listed[entry] as usize);
 
             let mut triangle = LowerTriangle::zeros_for(arch, side);
-            let (rows, mut kernels) = (rows.part(entries.clone()), Kernels::default());
-            kernels.add_gram(&mut triangle, rows, None);
-            kernels.add_gram(&mut triangle, rows, Some(&weights[entries.clone()]));
+            let rows = rows.part(entries.clone());
+            triangle.add_gram(rows);
+            triangle.add_weighted_gram(rows, &weights[entries.clone()], &mut Default::default());
             let mut packed = vec![0.0; packed_length(side)];
             triangle.add_to_packed(&mut packed);
             let cell = |(j, k): (usize, usize)| {
@@ -71,8 +60,8 @@ mod tests {
 
             let (mut triangle, mut sums) = (LowerTriangle::zeros_for(arch, side), vec![1.0; 90]);
             triangle.set_packed(&packed);
-            kernels.add_forms(&triangle, rows, None, &mut sums);
-            kernels.add_forms(&triangle, rows, Some(&weights[entries.clone()]), &mut sums);
+            triangle.add_forms(rows, None, &mut sums);
+            triangle.add_forms(rows, Some(&weights[entries.clone()]), &mut sums);
             let mut expected = vec![1.0; 90];
             for at in entries.clone() {
                 let terms = pairs(side).zip(&packed).map(|((j, k), l)| l * x(at)[j] * x(at)[k]);

@@ -146,23 +146,25 @@ impl<'a> Listed<'a> {
         }
     }
 
-    /// Parts of at most [`RUN`] rows.
+    /// The entries, in parts of at most [`RUN`].
     #[inline(always)]
-    pub(super) fn runs(self) -> impl Iterator<Item = (Range<usize>, Self)> {
+    pub(super) fn runs(self) -> impl Iterator<Item = Range<usize>> {
         let (length, mut first) = (self.rows.len(), 0);
         std::iter::from_fn(move || {
             // A very short last run would not repay loading the triangle, so the last two share.
             let left = length - first;
             let run = first..first + if left <= RUN { left } else { RUN.min(left / 2) };
             first = run.end;
-            (left > 0).then(|| (run.clone(), self.part(run)))
+            (left > 0).then_some(run)
         })
     }
 
-    /// As many rows from one run later on, or these again at the end of the list.
+    /// As many rows from one run later on, or those of `entries` again at the end of the list.
     #[inline(always)]
-    pub(super) fn upcoming(self) -> Self {
-        Self { rows: self.to_end.get(RUN..RUN + self.rows.len()).unwrap_or(self.rows), ..self }
+    pub(super) fn upcoming(self, entries: Range<usize>) -> &'a [u32] {
+        let first = entries.start + RUN;
+        let first = if first + entries.len() <= self.to_end.len() { first } else { entries.start };
+        &self.to_end[first..][..entries.len()]
     }
 
     /// The values from the start of `row` on.
@@ -179,7 +181,12 @@ impl<'a> Listed<'a> {
     }
 
     #[inline(always)]
+    pub(super) fn address(self, row: u32) -> *const f64 {
+        self.values.as_ptr().wrapping_add(row as usize * self.stride as usize)
+    }
+
+    #[inline(always)]
     pub(super) fn prefetch(self, row: u32, column: usize) {
-        prefetch(self.values.as_ptr().wrapping_add(row as usize * self.stride as usize + column));
+        prefetch(self.address(row).wrapping_add(column));
     }
 }

@@ -8,8 +8,8 @@ use pulp::{Arch, Simd};
 use crate::Buffer;
 use crate::vector::{self, vectorized};
 
-/// The vectors across a panel. Times four rows, they all but fill the registers of AVX2.
-pub(super) const PANEL: usize = 3;
+/// The vectors across a panel.
+pub(super) const PANEL: usize = 2;
 
 /// The cells (j, k) of a lower triangle, row after row. This order is called *packed*.
 pub fn pairs(side: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
@@ -48,8 +48,11 @@ fn panels(side: usize, lanes: usize) -> impl Iterator<Item = [Step; PANEL]> {
     (0..side.div_ceil(PANEL * lanes)).map(move |panel| {
         let first_column = panel * PANEL * lanes;
         let start = |step: usize| side.min(first_column + step * lanes);
-        [(start(0)..start(1), 1), (start(1)..start(2), 2), (start(2)..side, 3)]
-            .map(|(rows, vectors)| Step { rows, first_column, vectors })
+        [(start(0)..start(1), 1), (start(1)..side, 2)].map(|(rows, vectors)| Step {
+            rows,
+            first_column,
+            vectors,
+        })
     })
 }
 

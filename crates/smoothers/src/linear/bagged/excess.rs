@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use numeric::quadratic::{Kernels, LowerTriangle, RowMatrix};
+use numeric::Buffer;
+use numeric::quadratic::{LowerTriangle, RowMatrix};
 use numeric::vector::{bits_above, push_set_bits, vectorized};
 use resample::Counts;
 
@@ -12,7 +13,7 @@ pub(super) struct Excess {
     offsets: Vec<u32>,
     /// How far each row is above the cap.
     counts: Vec<f64>,
-    kernels: Kernels,
+    weighted_rows: Buffer<f64>,
 }
 
 impl Excess {
@@ -35,23 +36,19 @@ impl Excess {
 
     /// Adds the rows to `gram`. They start at row `first` of `matrix`.
     pub(super) fn add_gram(&mut self, matrix: &RowMatrix, first: usize, gram: &mut LowerTriangle) {
-        self.kernels.add_gram(gram, matrix.listed(first, &self.offsets), Some(&self.counts));
+        let rows = matrix.listed(first, &self.offsets);
+        gram.add_weighted_gram(rows, &self.counts, &mut self.weighted_rows);
     }
 
     /// Adds each row's excess times its quadratic form to its entry of `sums`.
     pub(super) fn add_leverages(
-        &mut self,
+        &self,
         matrix: &RowMatrix,
         first: usize,
         inverse: &LowerTriangle,
         sums: &mut [f64],
     ) {
-        self.kernels.add_forms(
-            inverse,
-            matrix.listed(first, &self.offsets),
-            Some(&self.counts),
-            sums,
-        );
+        inverse.add_forms(matrix.listed(first, &self.offsets), Some(&self.counts), sums);
     }
 }
 

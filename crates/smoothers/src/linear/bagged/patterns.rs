@@ -137,6 +137,8 @@ impl Sorted {
         let (counted, patterns) = (&mut starts[2..], &patterns[..]);
         patterns.iter().for_each(|&pattern| counted[usize::from(pattern)] += 1);
         (1..counted.len()).for_each(|pattern| counted[pattern] += counted[pattern - 1]);
+        // Writing zeros in order brings the list back into cache faster than dealing would.
+        sorted.clear();
         sorted.resize(rows.len(), 0);
         let (next, dealt) = (&mut starts[1..], &mut sorted[..]);
         for (row, &pattern) in (0..).zip(patterns) {

@@ -9,7 +9,7 @@ use std::ops::Range;
 use estimator::parallel::{self, even_runs, runs};
 use faer::{Mat, MatRef};
 use numeric::matrix::BLOCK_ROWS;
-use numeric::quadratic::{Kernels, Listed, LowerTriangle, RowMatrix, packed_length};
+use numeric::quadratic::{Listed, LowerTriangle, RowMatrix, packed_length};
 
 use super::excess::Excess;
 use super::patterns::{Coding, Sorted};
@@ -76,12 +76,11 @@ impl Pooled {
         let mut packed = Mat::zeros(packed_length(side), bags.len());
         let mut grams = vec![LowerTriangle::zeros(side); self.coding.members];
         let (mut spare, mut sorted, mut excess) = self.work_space(side);
-        let mut kernels = Kernels::default();
         for set in even_runs(bags.clone(), self.coding.members) {
             if let [total, spare @ ..] = &mut spare[..] {
                 sorted.sort(whitened.counts(&set), rows);
                 let tree = Tree { rows: self.matrix.listed(first, &sorted.rows), sorted: &sorted };
-                tree.add_grams(sorted.root(), total, &mut grams[..set.len()], spare, &mut kernels);
+                tree.add_grams(sorted.root(), total, &mut grams[..set.len()], spare);
             }
             for ((member, bag), gram) in whitened.counts(&set).zip(set).zip(&mut grams) {
                 excess.list(self.coding.cap, member, rows);
@@ -102,14 +101,13 @@ impl Pooled {
     ) -> Vec<f64> {
         let (mut sums, first) = (vec![0.0; rows.len()], rows.start - self.loaded.start);
         let (mut spare, mut sorted, mut excess) = self.work_space(whitened.rank());
-        let mut kernels = Kernels::default();
         for set in even_runs(bags.clone(), self.coding.members) {
             let inverses = &inverses[set.start - bags.start..][..set.len()];
             if let [zero, spare @ ..] = &mut spare[..] {
                 sorted.sort(whitened.counts(&set), rows);
                 let tree = Tree { rows: self.matrix.listed(first, &sorted.rows), sorted: &sorted };
                 let mut add = |pooled: &LowerTriangle, rows: Listed<'_>| {
-                    kernels.add_forms(pooled, rows, None, &mut sums)
+                    pooled.add_forms(rows, None, &mut sums)
                 };
                 tree.for_each_pattern(sorted.root(), zero, inverses, spare, &mut add);
             }
@@ -153,7 +151,6 @@ impl Tree<'_> {
         total: &mut LowerTriangle,
         grams: &mut [LowerTriangle],
         spare: &mut [LowerTriangle],
-        kernels: &mut Kernels,
     ) {
         let entries = self.sorted.entries(&branch);
         match (grams, spare) {
@@ -162,11 +159,11 @@ impl Tree<'_> {
                 // Counts fall from branch to branch, so a row of count w is in w running sums.
                 running.clear();
                 for (count, branch) in self.sorted.branches(branch) {
-                    self.add_grams(branch, running, grams, spare, kernels);
+                    self.add_grams(branch, running, grams, spare);
                     if count > 0 { gram.add(running) } else { total.add(running) }
                 }
             }
-            _ => kernels.add_gram(total, self.rows.part(entries), None),
+            _ => total.add_gram(self.rows.part(entries)),
         }
     }
 
