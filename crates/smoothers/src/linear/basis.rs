@@ -49,6 +49,11 @@ impl Term {
         Some(self.columns.start + level.checked_sub(self.first_level?)?)
     }
 
+    /// The column of the basis that is at this place among those of all other terms.
+    pub(super) fn column_beside(&self, place: usize) -> usize {
+        if place < self.columns.start { place } else { place + self.columns.len() }
+    }
+
     /// How many levels a factor has.
     pub(super) fn levels(&self) -> usize {
         self.columns.len() + self.first_level.unwrap_or(0)

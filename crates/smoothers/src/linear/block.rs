@@ -66,6 +66,24 @@ impl Block {
         );
     }
 
+    /// As [`fill_weighted`](Self::fill_weighted), for those of `rows` that have a loss weight.
+    pub(super) fn fill_present(
+        &mut self,
+        basis: &Basis,
+        scaling: &Scaling,
+        sample: Sample<'_>,
+        rows: Range<usize>,
+    ) {
+        let mut weights = sample.loss_weights_at(rows.clone());
+        if weights.iter().fold(true, |all, &weight| all & (weight > 0.0)) {
+            return self.fill_weighted(basis, scaling, sample, rows.into(), weights);
+        }
+        let present = rows.zip(&weights).filter(|(_, weight)| **weight > 0.0);
+        let present: Vec<usize> = present.map(|(row, _)| row).collect();
+        weights.retain(|&weight| weight > 0.0);
+        self.fill_weighted(basis, scaling, sample, Rows::Listed(&present), weights);
+    }
+
     #[inline(always)]
     fn write_basis(
         &mut self,

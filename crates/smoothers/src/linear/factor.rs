@@ -34,8 +34,4 @@ impl<'a> Factor<'a> {
         let unused = factors.iter().flat_map(|factor| &factor.rows).filter(|rows| rows.is_empty());
         (unused.count() == solution.deficiency).then_some(factors)
     }
-
-    pub(super) fn used_levels(&self) -> impl Iterator<Item = usize> {
-        (0..self.rows.len()).filter(|&level| !self.rows[level].is_empty())
-    }
 }

@@ -1,16 +1,15 @@
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use estimator::parallel::runs;
 use estimator::{Error, Features, Sample, parallel};
-use faer::{Mat, MatMut};
+use faer::{Mat, MatMut, MatRef};
 use numeric::matrix::BLOCK_ROWS;
 
-use super::block::{Block, Rows};
-use super::factor::Factor;
+use super::block::Block;
+use super::criterion::Criterion;
 use super::model::LinearModel;
-use super::solution::{Criterion, Solution};
+use super::solution::Solution;
 use super::split::SplitWhitening;
 
 /// A linear model with its sample and its factorization.
@@ -25,6 +24,7 @@ pub struct LinearFit<'a> {
     /// The sample's features with their powers.
     pub(super) expanded: Cow<'a, Features>,
     by_row: OnceLock<[Vec<f64>; 3]>,
+    whole_whitening: OnceLock<Option<Mat<f64>>>,
 }
 
 impl<'a> LinearFit<'a> {
@@ -32,7 +32,8 @@ impl<'a> LinearFit<'a> {
         sample.check_regression("a linear model")?;
         let expanded = criterion.basis.expand(sample.features())?;
         let solution = criterion.solve(sample.with_features(&expanded)?)?;
-        Ok(Self { criterion, solution, sample, expanded, by_row: OnceLock::new() })
+        let (by_row, whole_whitening) = Default::default();
+        Ok(Self { criterion, solution, sample, expanded, by_row, whole_whitening })
     }
 
     /// The sample that was fitted.
@@ -100,15 +101,16 @@ impl<'a> LinearFit<'a> {
     /// If the features differ in kind from the sample's.
     pub fn whiten(&self, features: &Features) -> Result<Mat<f64>, Error> {
         let expanded = self.criterion.basis.expand(features)?;
-        let mut whitened = Mat::zeros(features.rows(), self.solution.whitening.ncols());
+        let whitening = self.whole_whitening();
+        let mut whitened = Mat::zeros(features.rows(), whitening.ncols());
         let (mut blocks, mut rest) = (Vec::new(), whitened.as_mut());
         for rows in runs(0..features.rows(), BLOCK_ROWS) {
             let block;
             (block, rest) = rest.split_at_row_mut(rows.len());
             blocks.push((rows, block));
         }
-        parallel::map(blocks, self.block_cost(), |(rows, block)| {
-            self.solution.whiten(&expanded, rows.into(), block, &mut Block::new());
+        parallel::map(blocks, self.block_cost(whitening.ncols()), |(rows, block)| {
+            self.model().multiply(&expanded, rows.into(), whitening, block, &mut Block::new());
         });
         Ok(whitened)
     }
@@ -118,22 +120,20 @@ impl<'a> LinearFit<'a> {
     /// # Errors
     /// If there is no such row, or `out` has another shape than those rows of Q.
     pub fn whiten_rows(&self, rows: &[usize], out: MatMut<'_, f64>) -> Result<(), Error> {
-        self.model().write_products(&self.expanded, rows, self.solution.whitening.as_ref(), out)
+        self.model().write_products(&self.expanded, rows, self.whole_whitening(), out)
     }
 
-    /// Q with the levels of a large factor kept apart. `None` unless the fit has an intercept and a
-    /// factor of more than 12 levels, no penalty but ridge, and no singular direction but those of
-    /// levels with no row.
+    /// Q with the levels of a large factor kept apart. That takes an intercept, a factor of more than
+    /// 12 levels, a row for each other column, and no penalty but ridge.
     pub fn split_whitening(&self) -> Option<SplitWhitening<'_>> {
-        self.model().basis().absorbed()?;
-        let sample = self.sample.with_features(&self.expanded).ok()?;
-        SplitWhitening::new(&self.solution, sample, Factor::all(&self.solution, sample).as_deref())
+        let (solution, split) = (&self.solution, self.solution.split.as_ref()?);
+        Some(SplitWhitening { solution, split, features: &self.expanded })
     }
 
     /// T, with a row for each coefficient. A change δ in the response of row i moves the
     /// coefficients by δ wᵢ T qᵢ.
     pub fn whitening(&self) -> Mat<f64> {
-        let mut whitening = self.solution.whitening.clone();
+        let mut whitening = self.whole_whitening().to_owned();
         for k in 0..whitening.ncols() {
             let column = whitening.col_as_slice_mut(k);
             column.copy_from_slice(&self.model().unstandardize(column, 1.0));
@@ -141,9 +141,14 @@ impl<'a> LinearFit<'a> {
         whitening
     }
 
-    fn block_cost(&self) -> usize {
-        let (columns, rank) = self.solution.whitening.shape();
-        BLOCK_ROWS * (columns + 4) * (rank + 16) / 16
+    fn whole_whitening(&self) -> MatRef<'_, f64> {
+        let whole = self.whole_whitening.get_or_init(|| self.solution.whitening_with_levels());
+        whole.as_ref().unwrap_or(&self.solution.whitening).as_ref()
+    }
+
+    /// The nanoseconds that a block takes for this many `columns` of Q.
+    fn block_cost(&self, columns: usize) -> usize {
+        BLOCK_ROWS * (self.criterion.basis.dense_width() + 4) * (columns + 16) / 16
     }
 
     fn by_row(&self) -> &[Vec<f64>; 3] {
@@ -160,15 +165,12 @@ impl<'a> LinearFit<'a> {
         let length = BLOCK_ROWS * (rows / (8 * BLOCK_ROWS)).clamp(1, 16);
         let [fitted, residuals, leverage] = all.each_mut().map(|one| one.chunks_mut(length));
         let spans = runs(0..rows, length).zip(fitted).zip(residuals).zip(leverage).collect();
-        let (cost, split) = (self.block_cost() * length / BLOCK_ROWS, self.split_whitening());
+        let cost = self.block_cost(self.solution.whitening.ncols()) * length / BLOCK_ROWS;
         parallel::map(spans, cost, |(((span, fitted), residuals), leverage)| {
             let mut work = (Mat::new(), Block::new());
             for rows in runs(span.clone(), BLOCK_ROWS) {
                 let own = rows.start - span.start..rows.end - span.start;
-                let norms = match &split {
-                    Some(split) => split.quadratic_forms(rows.clone(), &mut work),
-                    None => self.solution.quadratic_forms(&self.expanded, rows.clone(), &mut work),
-                };
+                let norms = self.solution.quadratic_forms(&self.expanded, rows.clone(), &mut work);
                 let weights = self.sample.loss_weights_at(rows.clone());
                 for (leverage, (weight, norm)) in
                     leverage[own.clone()].iter_mut().zip(weights.into_iter().zip(norms))
@@ -186,28 +188,5 @@ impl<'a> LinearFit<'a> {
             }
         });
         all
-    }
-}
-
-impl Solution {
-    /// Writes Q at `rows` of the basis's expanded `features`.
-    pub(super) fn whiten(
-        &self,
-        features: &Features,
-        rows: Rows<'_>,
-        out: MatMut<'_, f64>,
-        work: &mut Block,
-    ) {
-        self.model.multiply(features, rows, self.whitening.as_ref(), out, work);
-    }
-
-    /// The squared length of each of those rows of Q: its leverage per unit of weight.
-    pub(super) fn quadratic_forms(
-        &self,
-        features: &Features,
-        rows: Range<usize>,
-        work: &mut (Mat<f64>, Block),
-    ) -> Vec<f64> {
-        self.model.squared_products(features, rows, self.whitening.as_ref(), work)
     }
 }

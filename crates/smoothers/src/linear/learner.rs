@@ -6,11 +6,11 @@ use numeric::matrix::add_product;
 
 use super::bagged::{self, BaggedLinear};
 use super::basis::Basis;
+use super::criterion::Criterion;
 use super::fit::LinearFit;
 use super::gcv::choose_lambda;
 use super::model::LinearModel;
 use super::penalty::Penalty;
-use super::solution::Criterion;
 use crate::reaction;
 use crate::smoother::{BaggedSmooth, Smooth, Smoother, square_zeros};
 
@@ -70,7 +70,9 @@ impl Linear {
         let Some((root, lambda)) = root else { return Ok(Self { criterion, lambda: None }) };
         let lambda = match lambda {
             Some(lambda) => lambda,
-            None => choose_lambda(&criterion, &root, data.sample().with_features(&features)?)?,
+            None => {
+                choose_lambda(&criterion.basis, &root, data.sample().with_features(&features)?)?
+            }
         };
         criterion.penalty = (lambda > 0.0).then_some((root, lambda));
         Ok(Self { criterion, lambda: Some(lambda) })

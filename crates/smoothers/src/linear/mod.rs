@@ -1,11 +1,14 @@
 //! Weighted, penalized least squares: the paper's Appendix A.
 //!
 //! A fit passes through [`basis`] (features to columns), [`reduced`] (rows to a triangle) and
-//! [`solution`] (a triangle to coefficients). [`bagged`] reuses one fit for all resamples.
+//! [`slopes`] (a triangle to coefficients), or with a large factor through [`elimination`].
+//! [`bagged`] reuses one fit for all resamples.
 
 mod bagged;
 mod basis;
 mod block;
+mod criterion;
+mod elimination;
 mod factor;
 mod fit;
 mod gcv;
@@ -15,6 +18,8 @@ mod penalty;
 mod powers;
 mod reduced;
 mod scaling;
+mod shortening;
+mod slopes;
 mod solution;
 mod span;
 mod split;

@@ -1,16 +1,14 @@
 //! A sample's rows, reduced to at most as many as there are columns.
 
-use std::ops::Range;
-
 use estimator::{Error, Sample};
 use faer::{Mat, Row};
 use numeric::matrix::{add_product, product};
 
 use super::basis::Basis;
-use super::block::{Block, Rows};
+use super::block::Block;
 use super::scaling::Scaling;
-use super::triangle::{LEAST_WEIGHT, triangle_of};
-use super::within;
+use super::triangle::triangle_of;
+use super::within::Within;
 
 /// A small least-squares problem with the same solutions as a sample's.
 pub(super) struct Reduced {
@@ -25,33 +23,19 @@ pub(super) struct Reduced {
 
 impl Reduced {
     /// `sample` has the basis's expanded features.
-    pub(super) fn new(basis: &Basis, sample: Sample<'_>) -> Result<Self, Error> {
-        if sample.present_rows().all(|row| sample.loss_weight(row) < LEAST_WEIGHT) {
-            let needs = format!("a weight of {LEAST_WEIGHT:e} or more; multiply all by a constant");
-            return Err(Error::Unsuitable { method: "a linear model", needs });
-        }
-        let scaling = Scaling::new(basis, sample);
-        let fill = |rows: Range<usize>, block: &mut Block| {
-            let mut weights = sample.loss_weights_at(rows.clone());
-            if weights.iter().fold(true, |all, &weight| all & (weight > 0.0)) {
-                return block.fill_weighted(basis, &scaling, sample, rows.into(), weights);
-            }
-            let present = rows.zip(&weights).filter(|(_, weight)| **weight > 0.0);
-            let present: Vec<usize> = present.map(|(row, _)| row).collect();
-            weights.retain(|&weight| weight > 0.0);
-            block.fill_weighted(basis, &scaling, sample, Rows::Listed(&present), weights);
-        };
-
+    pub(super) fn new(basis: &Basis, scaling: Scaling, sample: Sample<'_>) -> Result<Self, Error> {
+        let fill = |rows, block: &mut Block| block.fill_present(basis, &scaling, sample, rows);
         let (intercept_row, body) = if sample.present_rows().nth(basis.width() - 1).is_none() {
             let mut all = Block::new();
             fill(0..sample.rows(), &mut all);
             let all = all.into_matrix();
             if basis.has_intercept() { project_out_first(all) } else { (None, all) }
         } else {
-            let (rows, width) = (sample.rows(), basis.dense_width() + 1);
             let triangle = match basis.absorbed() {
-                Some((_, factor)) => within::triangle(factor, rows, width, fill),
-                None => triangle_of(rows, width, fill),
+                Some((_, factor)) => {
+                    Within::new(basis, factor, &scaling, sample).into_triangle(factor)
+                }
+                None => triangle_of(sample.rows(), basis.width() + 1, fill),
             };
             let first = basis.first_slope();
             let intercept_row = basis.has_intercept().then(|| triangle.row(0).to_owned());

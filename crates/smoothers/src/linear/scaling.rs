@@ -1,10 +1,13 @@
 //! The centred and scaled columns in which one sample is solved.
 
-use estimator::{Sample, parallel};
+use estimator::{Error, Sample, parallel};
 use numeric::unit_scale;
 use numeric::vector::vectorized;
 
 use super::basis::Basis;
+
+/// Some row must weigh this much, or sums of squares would underflow.
+const LEAST_WEIGHT: f64 = 1e-250;
 
 /// The map x → (x - centre) × scale. The scale is a power of two, so it rounds nothing.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -74,7 +77,11 @@ pub(super) struct Scaling {
 
 impl Scaling {
     /// `sample` has the basis's expanded features.
-    pub(super) fn new(basis: &Basis, sample: Sample<'_>) -> Self {
+    pub(super) fn new(basis: &Basis, sample: Sample<'_>) -> Result<Self, Error> {
+        if sample.present_rows().all(|row| sample.loss_weight(row) < LEAST_WEIGHT) {
+            let needs = format!("a weight of {LEAST_WEIGHT:e} or more; multiply all by a constant");
+            return Err(Error::Unsuitable { method: "a linear model", needs });
+        }
         let terms = basis.terms().iter().zip(sample.features().columns());
         let numeric = terms.filter(|(term, _)| term.first_level.is_none());
         let numeric = numeric.map(|(term, column)| (Some(term.columns.start), column.values()));
@@ -88,6 +95,6 @@ impl Scaling {
         for (j, found) in found {
             *j.map_or(&mut scaling.target, |j| &mut scaling.columns[j]) = found;
         }
-        scaling
+        Ok(scaling)
     }
 }

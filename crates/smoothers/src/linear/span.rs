@@ -120,17 +120,51 @@ pub(super) fn ridge_row_space(reduced: &Reduced, root: &[f64]) -> Option<Mat<f64
     Some(span)
 }
 
-/// As many combinations of `rows` as their rank, found by pivoted QR.
+/// As many combinations of `rows` as their rank.
 fn independent_rows(rows: MatRef<'_, f64>, norms: &[f64]) -> Mat<f64> {
-    let scaled = Mat::from_fn(rows.nrows(), rows.ncols(), |i, j| rows[(i, j)] / norms[j]);
+    let (triangle, order) = pivoted(rows, Vec::from_iter(0..rows.ncols()), norms);
+    let mut independent = Mat::zeros(triangle.nrows(), rows.ncols());
+    for (&j, column) in order.iter().zip(triangle.col_iter()) {
+        independent.col_mut(j).copy_from(column * norms[j]);
+    }
+    independent
+}
+
+/// The span of as many of the `live` columns of `rows` as their rank, and for each of the other live
+/// ones a direction in which the equations do not change.
+pub(super) fn independent_and_free(
+    rows: MatRef<'_, f64>,
+    live: Vec<usize>,
+    norms: &[f64],
+) -> (Mat<f64>, Mat<f64>) {
+    let (mut triangle, order) = pivoted(rows, live, norms);
+    let rank = triangle.nrows();
+    let (leading, mut dependent) = triangle.as_mut().split_at_col_mut(rank);
+    solve_upper_triangular_in_place(leading.as_ref(), dependent.as_mut(), Par::Seq);
+    let mut free = Mat::zeros(norms.len(), dependent.ncols());
+    for (k, &own) in order[rank..].iter().enumerate() {
+        free[(own, k)] = norms[own].recip();
+        order[..rank]
+            .iter()
+            .zip(dependent.as_ref().col(k).iter())
+            .for_each(|(&j, share)| free[(j, k)] = -share / norms[j]);
+    }
+    (Mat::from_fn(norms.len(), rank, |j, k| f64::from(j == order[k])), free)
+}
+
+/// Pivoted QR of these `columns` of `rows`, each over its entry of `norms`. Gives the rows of R down
+/// to the rank, and the columns in its order.
+fn pivoted(rows: MatRef<'_, f64>, columns: Vec<usize>, norms: &[f64]) -> (Mat<f64>, Vec<usize>) {
+    let scaled =
+        Mat::from_fn(rows.nrows(), columns.len(), |i, k| rows[(i, columns[k])] / norms[columns[k]]);
     if scaled.norm_max() <= RANK_CUT {
-        return Mat::zeros(0, rows.ncols());
+        return (Mat::zeros(0, columns.len()), columns);
     }
     let pivoted = scaled.col_piv_qr();
     let triangle = pivoted.thin_R();
     let rank = (0..triangle.nrows()).take_while(|&k| triangle[(k, k)].abs() > RANK_CUT).count();
-    let (_, position) = pivoted.P().arrays();
-    Mat::from_fn(rank, rows.ncols(), |i, j| triangle[(i, position[j])] * norms[j])
+    let order = pivoted.P().arrays().0.iter().map(|&k| columns[k]).collect();
+    (triangle.subrows(0, rank).to_owned(), order)
 }
 
 /// The direction of each reference level: up with the constant, and down with the other levels.

@@ -22,10 +22,9 @@ const UNBLOCKED: usize = 64;
 const PANEL: usize = 24;
 /// The columns that share each load of a reflection's vector.
 const TOGETHER: usize = 4;
-/// Columns are scaled to about 1, so with a weight of [`LEAST_WEIGHT`] or more, a squared norm below
+/// Columns are scaled to about 1, and some weight is 1e-250 or more, so a squared norm below
 /// this is far past any rank cut.
 const NEGLIGIBLE: f64 = 1e-290;
-pub(super) const LEAST_WEIGHT: f64 = 1e-250;
 
 /// The height of a block of this many `columns`. A narrow one fits in the first-level cache, and an
 /// odd number of cache lines does not alias there.

@@ -5,70 +5,104 @@
 
 use std::ops::Range;
 
+use estimator::Sample;
 use estimator::parallel::{self, even_runs, runs};
-use faer::Mat;
+use faer::{Col, Mat};
 use numeric::matrix::BLOCK_ROWS;
 use numeric::quadratic::RowMatrix;
-use numeric::vector::vectorized;
+use numeric::vector::{sum_pairs, vectorized};
 
-use super::basis::Term;
+use super::basis::{Basis, Term};
 use super::block::Block;
+use super::scaling::Scaling;
 use super::triangle::{Triangle, triangle_of};
 
 const PARTS: usize = 8;
 
-/// The triangle of all `rows`, which `fill` writes with `width` dense columns, the target among them.
-pub(super) fn triangle(
-    absorbed: &Term,
-    rows: usize,
-    width: usize,
-    fill: impl Fn(Range<usize>, &mut Block) + Sync,
-) -> Mat<f64> {
-    let fill_centred = |means: &Mat<f64>, rows: Range<usize>, block: &mut Block| {
-        fill(rows, block);
-        for j in 0..width {
-            let (means, cells) = (means.col_as_slice(j), block.dense.col_as_slice_mut(j));
-            for (cell, (&level, root)) in
-                cells.iter_mut().zip(block.levels.iter().zip(&block.factors))
-            {
-                *cell -= root * means[level];
+/// A sample's standardized columns but the absorbed factor's, and then its target.
+pub(super) struct Within {
+    /// The loss weight of each level.
+    pub(super) totals: Vec<f64>,
+    /// A row for each level, of zeros if it is absent.
+    pub(super) means: Mat<f64>,
+    /// The triangle of the rows less their levels' means.
+    pub(super) deviations: Mat<f64>,
+}
+
+impl Within {
+    /// `sample` has the basis's expanded features.
+    pub(super) fn new(
+        basis: &Basis,
+        absorbed: &Term,
+        scaling: &Scaling,
+        sample: Sample<'_>,
+    ) -> Self {
+        let (rows, width) = (sample.rows(), basis.dense_width() + 1);
+        let fill_centred = |means: &Mat<f64>, rows: Range<usize>, block: &mut Block| {
+            block.fill_present(basis, scaling, sample, rows);
+            for j in 0..width {
+                let (means, cells) = (means.col_as_slice(j), block.dense.col_as_slice_mut(j));
+                for (cell, (&level, root)) in
+                    cells.iter_mut().zip(block.levels.iter().zip(&block.factors))
+                {
+                    *cell -= root * means[level];
+                }
+            }
+        };
+
+        let (mut means, mut totals) = (Mat::zeros(absorbed.levels(), width), Vec::new());
+        // A second round takes out the first's rounding.
+        for _ in 0..2 {
+            let sums = level_sums((means.nrows(), width + 1), rows, |rows, block| {
+                fill_centred(&means, rows, block)
+            });
+            totals = sums.col_as_slice(width).to_vec();
+            for (level, &total) in totals.iter().enumerate().filter(|(_, total)| **total > 0.0) {
+                (0..width).for_each(|j| means[(level, j)] += sums[(level, j)] / total);
             }
         }
-    };
+        let deviations = triangle_of(rows, width, |rows, block| fill_centred(&means, rows, block));
+        Self { totals, means, deviations }
+    }
 
-    // The last column holds each level's total weight. A second round takes out the first's rounding.
-    let mut means = Mat::zeros(absorbed.levels(), width + 1);
-    for _ in 0..2 {
-        let sums = level_sums(means.shape(), rows, |rows, block| fill_centred(&means, rows, block));
-        for (level, &total) in sums.col(width).iter().enumerate().filter(|(_, total)| **total > 0.0)
-        {
-            (0..width).for_each(|j| means[(level, j)] += sums[(level, j)] / total);
-            means[(level, width)] = total;
+    /// The mean of `column` over all rows.
+    pub(super) fn mean(&self, column: usize) -> f64 {
+        let sum =
+            sum_pairs(&self.totals, self.means.col_as_slice(column), |total, mean| total * mean);
+        sum / self.totals.iter().sum::<f64>()
+    }
+
+    /// The weighted length of `column` less a `centre`.
+    pub(super) fn length_about(&self, column: usize, centre: f64) -> f64 {
+        let levels = self.totals.iter().zip(self.means.col_as_slice(column));
+        let between = Col::from_iter(levels.map(|(total, mean)| total.sqrt() * (mean - centre)));
+        between.norm_l2().hypot(self.deviations.col(column).norm_l2())
+    }
+
+    /// The triangle of the whole basis and the target.
+    pub(super) fn into_triangle(self, absorbed: &Term) -> Mat<f64> {
+        // With the factor's columns first, the means and the deviations already make a triangle.
+        let (before, count, width) =
+            (absorbed.columns.start, absorbed.columns.len(), self.means.ncols());
+        let mut others = Triangle::of(self.deviations.as_ref());
+        let mut triangle = RowMatrix::zeros(count + width, count + width);
+        for (level, total) in self.totals.iter().enumerate() {
+            let mean = self.means.subrows(level, 1) * total.sqrt();
+            let Some(column) = absorbed.column_of(level) else {
+                others.absorb_rows(mean.as_ref());
+                continue;
+            };
+            let row = triangle.row_mut(column - before);
+            (0..width).for_each(|j| row[absorbed.column_beside(j)] = mean[(0, j)]);
+            row[column] = total.sqrt();
         }
+        for (i, equation) in others.into_matrix().row_iter().enumerate() {
+            let row = triangle.row_mut(count + i);
+            (i..width).for_each(|j| row[absorbed.column_beside(j)] = equation[j]);
+        }
+        (0..before).for_each(|column| rotate_up(&mut triangle, column, count));
+        triangle.as_ref().to_owned()
     }
-    let deviations = triangle_of(rows, width, |rows, block| fill_centred(&means, rows, block));
-
-    // With the factor's columns first, the means and the deviations already make a triangle.
-    let (before, count) = (absorbed.columns.start, absorbed.columns.len());
-    let place = |j: usize| if j < before { j } else { j + count };
-    let mut others = Triangle::of(deviations.as_ref());
-    let mut triangle = RowMatrix::zeros(count + width, count + width);
-    for level in 0..absorbed.levels() {
-        let root = means[(level, width)].sqrt();
-        let mean = Mat::from_fn(1, width, |_, j| root * means[(level, j)]);
-        let Some(column) = absorbed.column_of(level) else {
-            others.absorb_rows(mean.as_ref());
-            continue;
-        };
-        let row = triangle.row_mut(column - before);
-        (0..width).for_each(|j| row[place(j)] = mean[(0, j)]);
-        row[column] = root;
-    }
-    for (i, equation) in others.into_matrix().row_iter().enumerate() {
-        (i..width).for_each(|j| triangle.row_mut(count + i)[place(j)] = equation[j]);
-    }
-    (0..before).for_each(|column| rotate_up(&mut triangle, column, count));
-    triangle.as_ref().to_owned()
 }
 
 /// Clears `column` below the diagonal, in the `count` rows that it reaches, by Givens rotations from

@@ -29,6 +29,15 @@ pub(crate) fn random(seed: Seed, rows: usize, numeric: usize, factors: &[usize])
     Dataset::new(Features::new(rows, columns).unwrap(), Column::numeric("y", y).unwrap()).unwrap()
 }
 
+pub(crate) fn with_columns(data: &Dataset, columns: Vec<Column>) -> Dataset {
+    Dataset::new(Features::new(data.rows(), columns).unwrap(), data.target().clone()).unwrap()
+}
+
+pub(crate) fn factor(name: &str, levels: u32, codes: impl Iterator<Item = u32>) -> Column {
+    let names = (0..levels).map(|level| level.to_string()).collect();
+    Column::categorical(name, &codes.collect::<Vec<_>>(), names).unwrap()
+}
+
 pub(crate) fn weighted(data: Dataset, seed: Seed) -> Dataset {
     let weights: Vec<f64> =
         normals(seed.child(77_777), data.rows()).iter().map(|z| z.exp()).collect();

@@ -6,4 +6,5 @@ mod designs;
 mod many_levels;
 mod monte_carlo;
 mod nist;
+mod shortest;
 mod textbook;

@@ -4,21 +4,12 @@ use estimator::{Column, Dataset, Features, Learner, Model, Refitting, Seed};
 use smoothers::{Linear, LinearOptions, Penalty, Plan};
 
 use crate::bagging::assert_equals_refits;
-use crate::designs::{assert_close, normals, random, weighted};
-
-fn with_columns(data: &Dataset, columns: Vec<Column>) -> Dataset {
-    Dataset::new(Features::new(data.rows(), columns).unwrap(), data.target().clone()).unwrap()
-}
-
-fn factor(name: &str, levels: u32, codes: impl Iterator<Item = u32>) -> Column {
-    let names = (0..levels).map(|level| level.to_string()).collect();
-    Column::categorical(name, &codes.collect::<Vec<_>>(), names).unwrap()
-}
+use crate::designs::{assert_close, factor, normals, random, weighted, with_columns};
 
 #[test]
 fn a_large_factor_fits_as_its_indicators_do() {
-    // Fewer rows than columns take another path.
-    for (rows, lambda) in [(3_000, 0.0), (3_000, 40.0), (30, 2.0)] {
+    let given = [(3_000, Some(0.0)), (3_000, Some(40.0)), (30, Some(2.0))];
+    for (rows, lambda) in given.into_iter().chain([(3_000, None), (60, None), (30, None)]) {
         let numeric = random(Seed(1), rows, 2, &[]);
         let [before, after] = [0, 1].map(|j| numeric.features().columns()[j].clone());
         let codes = || (0..rows as u32).map(|row| row * 7 % 29);
@@ -30,7 +21,7 @@ fn a_large_factor_fits_as_its_indicators_do() {
             .map(|middle| {
                 let columns = [vec![before.clone()], middle, vec![after.clone()]].concat();
                 let data = weighted(with_columns(&numeric, columns), Seed(1));
-                let fit = Linear::ridge(&data, Some(lambda)).unwrap().solve(data.sample()).unwrap();
+                let fit = Linear::ridge(&data, lambda).unwrap().solve(data.sample()).unwrap();
                 [fit.model().coefficients(), fit.fitted().to_vec(), fit.leverage().to_vec()]
             });
         found
@@ -63,6 +54,13 @@ fn bags_equal_their_refits_whatever_levels_are_unused_or_tangled() {
             ],
         ),
         (
+            "nested, with rare levels",
+            vec![
+                factor("f", 150, rows().map(|row| 1 + row / 3)),
+                factor("g", 4, rows().map(|row| row / 3 % 4)),
+            ],
+        ),
+        (
             "constant within levels",
             vec![
                 factor("f", 20, rows().map(|row| row % 20)),
@@ -80,7 +78,7 @@ fn bags_equal_their_refits_whatever_levels_are_unused_or_tangled() {
                     Linear::new(&data, LinearOptions { penalty, ..Default::default() }).unwrap();
                 let is_singular =
                     model.solve(data.sample()).unwrap().rank() < model.basis().names().len();
-                let is_tangled = ["nested", "constant within levels"].contains(&name);
+                let is_tangled = name.starts_with("nested") || name.starts_with("constant");
                 assert!(is_singular || !is_tangled || model.lambda().is_some(), "{name}");
                 assert_equals_refits(&data, &model, &resamples, 1e-10);
             }

@@ -45,7 +45,7 @@ impl<'a> Factors<'a> {
     ) -> Totals {
         let is_absent = |rows: &[usize]| rows.iter().all(|&row| counts.get(row) == 0.0);
         let pin = |(factor, directions): &(&Factor<'_>, Vec<OnceLock<Vec<f64>>>)| {
-            let absorbed = self.whitened.split.as_ref().filter(|one| one.term == factor.index);
+            let absorbed = self.whitened.split.filter(|one| one.term == factor.index);
             let mut absent =
                 factor.rows.iter().enumerate().filter(|(_, rows)| is_absent(rows)).peekable();
             absent.peek()?;

@@ -13,7 +13,7 @@ use numeric::quadratic::{RowMatrix, pairs, unpack};
 
 use super::whitened::Whitened;
 use crate::linear::block::Block;
-use crate::linear::split::Level;
+use crate::linear::solution::Level;
 
 /// The members that share each load of the rows.
 const TOGETHER: usize = 4;
@@ -40,13 +40,13 @@ pub(super) struct LevelForms(RowMatrix);
 impl Absorbed {
     /// `None` if no factor is absorbed.
     pub(super) fn new(whitened: &Whitened<'_>) -> Option<Self> {
-        let split = whitened.split.as_ref()?;
+        let split = whitened.split?;
         let codes = whitened.sample.features().columns()[split.term].values();
         Some(Self {
             codes: codes.iter().map(|&code| code as u32).collect(),
             rows: weighted_rows(whitened),
             levels: split.levels.iter().flatten().copied().collect(),
-            count: split.levels(),
+            count: split.levels.len(),
         })
     }
 

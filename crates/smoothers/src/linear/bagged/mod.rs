@@ -139,7 +139,7 @@ fn zeros(resamples: &Resamples) -> Smooth {
 }
 
 fn count_saturated(fit: &LinearFit<'_>, resamples: &Resamples) -> usize {
-    let (sample, enough) = (fit.sample(), fit.solution.whitening.ncols() + 2);
+    let (sample, enough) = (fit.sample(), fit.rank() + 2);
     let is_saturated = |counts: resample::Counts<'_>| {
         let present = sample.present_rows().filter(|&row| counts.get(row) > 0.0);
         present.take(enough).count() < enough

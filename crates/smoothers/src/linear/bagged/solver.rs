@@ -14,6 +14,7 @@ use super::absorbed::{Absorbed, LevelSums};
 use super::inversion::{self, GUARD, trace};
 use super::members::Members;
 use super::whitened::Whitened;
+use crate::linear::shortening::Shortening;
 
 pub(super) struct Solver<'a> {
     whitened: &'a Whitened<'a>,
@@ -21,6 +22,8 @@ pub(super) struct Solver<'a> {
     penalty: Vec<f64>,
     factors: Factors<'a>,
     absorbed: Option<Absorbed>,
+    /// Keeps members in the span of the plain fit, where columns are tangled with absorbed levels.
+    shortening: Option<&'a Shortening>,
 }
 
 /// What is known of a member's levels once its Gram matrix is inverted.
@@ -45,6 +48,10 @@ impl<'a> Solver<'a> {
             penalty: penalty.unwrap_or_default(),
             factors: Factors::new(whitened),
             absorbed: Absorbed::new(whitened),
+            shortening: whitened
+                .split
+                .filter(|_| whitened.factors.is_none())
+                .and_then(|split| split.shortening.as_ref()),
         }
     }
 
@@ -74,6 +81,7 @@ impl<'a> Solver<'a> {
                 let absorbed = self.absorbed.as_ref().zip(sums);
                 let forms = absorbed
                     .map(|(all, sums)| all.substitute(sums, (inverse, &step[..rank]), change));
+                self.shortening.iter().for_each(|shortening| shortening.apply(change));
                 (forms, self.factors.settle(&totals, change))
             });
         let (level_forms, absent): (Vec<_>, Vec<_>) = finished.into_iter().unzip();
@@ -119,8 +127,9 @@ impl<'a> Solver<'a> {
             whitened.counts(&bags).zip(grams.iter_mut()).map(prepare).unzip();
         let is_inverted = inversion::invert(grams, &mean_diagonals, rank);
         let judge = |((solved, levels), is_inverted): ((&mut &mut [f64], OfLevels), bool)| {
-            let stands =
-                is_inverted && self.keeps_digits(&solved[packed_length(rank)..][..rank], &levels);
+            let stands = is_inverted
+                && self.keeps_digits(&solved[packed_length(rank)..][..rank], &levels)
+                && !self.is_tangled_anew(&levels);
             if !stands {
                 solved.fill(0.0);
             }
@@ -129,12 +138,27 @@ impl<'a> Solver<'a> {
         grams.iter_mut().zip(levels).zip(is_inverted).map(judge).collect()
     }
 
+    /// Whether a member lacks a level that the closed form for absent ones cannot settle.
+    fn is_tangled_anew(&self, levels: &OfLevels) -> bool {
+        let Some(totals) = self.shortening.and(levels.sums.as_ref()).map(LevelSums::totals) else {
+            return false;
+        };
+        self.whitened.fit.solution.levels().any(|level| totals[level.code] == 0.0)
+    }
+
     /// False if a member's `step` undoes nearly all of the plain fit, as when it lacks a wild response.
     fn keeps_digits(&self, step: &[f64], levels: &OfLevels) -> bool {
         let absorbed = self.absorbed.iter().zip(&levels.sums);
         let of_levels = absorbed.flat_map(|(absorbed, sums)| absorbed.steps(sums, step));
-        let all =
-            self.whitened.coordinates.iter().copied().zip(step.iter().copied()).chain(of_levels);
+        let all = self
+            .whitened
+            .fit
+            .solution
+            .coordinates
+            .iter()
+            .copied()
+            .zip(step.iter().copied())
+            .chain(of_levels);
         let (taken, left) = all.fold((0.0, 0.0), |(taken, left), (coordinate, step)| {
             (taken + step.abs(), left + (coordinate + step).abs())
         });

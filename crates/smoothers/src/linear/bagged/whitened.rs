@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use estimator::parallel::even_runs;
 use estimator::{Error, Resamples, Sample};
-use faer::{Col, ColRef, Mat, MatMut, MatRef};
+use faer::{ColRef, Mat, MatMut, MatRef};
 use numeric::Buffer;
 use numeric::matrix::BLOCK_ROWS;
 use numeric::vector::vectorized;
@@ -13,8 +13,7 @@ use resample::Counts;
 use crate::linear::block::Block;
 use crate::linear::factor::Factor;
 use crate::linear::fit::LinearFit;
-use crate::linear::solution::Solution;
-use crate::linear::split::SplitWhitening;
+use crate::linear::solution::{Solution, Split};
 
 const GROUP_BYTES: usize = 24 << 20;
 
@@ -26,10 +25,8 @@ pub(super) struct Whitened<'a> {
     /// Takes the standardized basis and target to Q and the residual. With a `split`, Q
     /// has only the columns that are orthogonal to the absorbed factor.
     pub(super) map: Mat<f64>,
-    /// The plain fit along each column of Q.
-    pub(super) coordinates: Col<f64>,
     pub(super) factors: Option<Vec<Factor<'a>>>,
-    pub(super) split: Option<SplitWhitening<'a>>,
+    pub(super) split: Option<&'a Split>,
 }
 
 /// A share of the work: some rows, for some members.
@@ -55,15 +52,11 @@ impl<'a> Whitened<'a> {
         let sample = fit.sample().with_features(&fit.expanded)?;
         sample.check_resamples(resamples)?;
         let factors = Factor::all(&fit.solution, sample);
-        let split = SplitWhitening::new(&fit.solution, sample, factors.as_deref());
-        let (mut map, coordinates) = match &split {
-            Some(split) => (split.whitening.clone(), split.coordinates.clone()),
-            None => (fit.solution.whitening.clone(), fit.solution.coordinates.clone()),
-        };
+        let (mut map, split) = (fit.solution.whitening.clone(), fit.solution.split.as_ref());
         let (columns, rank) = map.shape();
         map.push_col((-ColRef::from_slice(&fit.model().standardized)).as_ref());
         map.resize_with(columns + 1, rank + 1, |_, k| f64::from(k == rank));
-        Ok(Self { fit, resamples, sample, map, coordinates, factors, split })
+        Ok(Self { fit, resamples, sample, map, factors, split })
     }
 
     /// The columns of Q. An absorbed factor has none.
@@ -79,13 +72,15 @@ impl<'a> Whitened<'a> {
     /// Roughly the nanoseconds that one member spends on an absorbed factor.
     pub(super) fn level_cost(&self) -> usize {
         let cells = self.sample.rows() + self.map.nrows() * self.rank();
-        self.split.as_ref().map_or(0, |_| cells * (self.rank() + 8) / 8)
+        self.split.map_or(0, |_| cells * (self.rank() + 8) / 8)
     }
 
-    /// All members, in groups that bound the memory. A refit holds a whitening of its own.
+    /// All members, in groups that bound the memory. A refit holds a whitening of its own, and
+    /// with a split every member holds its levels' sums and forms.
     pub(super) fn groups(&self) -> impl Iterator<Item = Range<usize>> + use<> {
         let (columns, rank) = self.fit.solution.whitening.shape();
-        let most = GROUP_BYTES / (8 * (columns + 1) * (rank + 1));
+        let of_levels = self.split.map_or(0, |split| split.levels.len() * (rank + 24));
+        let most = GROUP_BYTES / (8 * ((columns + 1) * (rank + 1) + of_levels));
         even_runs(0..self.resamples.bags(), most.clamp(8, 4096))
     }
 
