@@ -10,6 +10,7 @@ mod metric;
 mod model;
 mod nearest;
 mod rotation;
+mod screen;
 mod search;
 mod shared;
 mod tree;

@@ -4,14 +4,13 @@ use pulp::{Arch, Simd, WithSimd};
 
 use super::distances;
 use super::nearest::{Goal, Nearest, Neighbor};
+use super::screen::{Screen, TILE};
 use super::tree::{self, LEAF, Tree};
 
 /// The queries of one chunk, which is one thread's piece of work.
 const CHUNK: usize = 128;
-/// The queries whose sums share the registers in a scan.
-const TILE: usize = 4;
 /// A leaf costs about this many times more in a descent than in a scan.
-const SCAN_ADVANTAGE: usize = 4;
+const SCAN_ADVANTAGE: usize = 6;
 /// Descents that visit no more leaves than this are never given up.
 const FEW_LEAVES: usize = 32;
 /// A bound is summed in another order than a distance, so it may round the other way.
@@ -151,16 +150,9 @@ impl WithSimd for Visit<'_, '_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { tree, leaf, point, nearest } = self;
-        let mut squared = [[0.0; LEAF]];
-        if distances::to_leaf::<S, 1, 4>(
-            simd,
-            tree,
-            leaf,
-            [point],
-            [nearest.radius()],
-            &mut squared,
-        ) {
-            nearest.offer_leaf(leaf, tree.sites, &squared[0]);
+        let mut squared = [0.0; LEAF];
+        if distances::to_leaf(simd, tree, leaf, point, nearest.radius(), &mut squared) {
+            nearest.offer_leaf(leaf, tree.sites, &squared);
         }
     }
 }
@@ -177,25 +169,22 @@ impl WithSimd for Scan<'_, '_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { tree, queries } = self;
-        let mut squared = [[0.0; LEAF]; TILE];
+        let points: Vec<&[f64]> = queries.iter().map(|&(point, _)| point).collect();
+        let mut screen = Screen::new(&points, tree.space.numbers);
         // Starting near the queries shrinks their radii early.
         let home = tree.home(queries[0].0);
         for leaf in (0..tree.leaves().next_power_of_two()).map(|step| step ^ home) {
             if leaf >= tree.leaves() {
                 continue;
             }
-            for tile in queries.chunks_mut(TILE) {
-                let query = |index: usize| &tile[index.min(tile.len() - 1)];
-                let points = std::array::from_fn(|index| query(index).0);
-                let radii = std::array::from_fn(|index| query(index).1.radius());
-                let is_any_near = if S::REGISTER_COUNT >= 32 {
-                    distances::to_leaf::<S, TILE, 4>(simd, tree, leaf, points, radii, &mut squared)
-                } else {
-                    distances::to_leaf::<S, TILE, 2>(simd, tree, leaf, points, radii, &mut squared)
-                };
-                if is_any_near {
-                    for ((_, nearest), squared) in tile.iter_mut().zip(&squared) {
-                        nearest.offer_leaf(leaf, tree.sites, squared);
+            screen.turn_to(tree.leaf(leaf));
+            for (index, tile) in queries.chunks_mut(TILE).enumerate() {
+                let radii = std::array::from_fn(|at| tile[at.min(tile.len() - 1)].1.radius());
+                for ((point, nearest), may_reach) in
+                    tile.iter_mut().zip(screen.may_reach(simd, index, radii))
+                {
+                    if may_reach {
+                        Visit { tree, leaf, point, nearest }.with_simd(simd);
                     }
                 }
             }
