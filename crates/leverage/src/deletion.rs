@@ -1,9 +1,10 @@
 //! The classical deletion diagnostics of least squares.
 
 use estimator::{Error, parallel};
+use numeric::vector::vectorized;
 use smoothers::LinearFit;
 
-use crate::left_out::{BLOCK_ROWS, LeaveOneOut};
+use crate::left_out::{BLOCK_ROWS, LeaveOneOut, LeftOut};
 
 /// R's `rstudent`, `cooks.distance` and `dffits`, with one entry per row.
 ///
@@ -29,24 +30,27 @@ impl Deletion {
         let all = leave_one_out(fit)?;
         let (deviation, rank) = (all.deviation(), fit.rank() as f64);
         let leverages = fit.leverage();
-        let diagnose = |row: usize| {
-            let leverage = leverages[row];
-            let Some(out) = all.get(row) else { return (None, None, None) };
-            let scaled = out.deviation.map(|deviation| out.residual / deviation);
-            let cooks_distance = deviation.map(|s| (out.residual / s).powi(2) * leverage / rank);
-            (
-                scaled.map(|scaled| scaled * out.complement.sqrt()),
-                cooks_distance.filter(|distance| distance.is_finite()),
-                scaled.map(|scaled| scaled * leverage.sqrt()),
-            )
-        };
         let mut columns = [(); 3].map(|()| parallel::tabulate(leverages.len(), |_| None));
         let [first, second, third] = columns.each_mut().map(|column| column.chunks_mut(BLOCK_ROWS));
         let blocks = first.zip(second).zip(third).enumerate().collect();
         parallel::map(blocks, 15 * BLOCK_ROWS, |(block, ((first, second), third))| {
-            for at in 0..first.len() {
-                (first[at], second[at], third[at]) = diagnose(block * BLOCK_ROWS + at);
-            }
+            let rows = block * BLOCK_ROWS..block * BLOCK_ROWS + first.len();
+            let (left_out, leverages) = (all.at(rows.clone()), &leverages[rows]);
+            let outputs = first.iter_mut().zip(second).zip(third);
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (((studentized, cooks_distance), dffits), (out, leverage)) in
+                        outputs.zip(left_out.iter().zip(leverages))
+                    {
+                        let scaled = out.residual / out.deviation;
+                        *studentized = defined(scaled * out.complement.sqrt());
+                        *cooks_distance =
+                            defined((out.residual / deviation).powi(2) * leverage / rank);
+                        *dffits = defined(scaled * leverage.sqrt());
+                    }
+                },
+            );
         });
         let [studentized, cooks_distance, dffits] = columns;
         Ok(Self { studentized, cooks_distance, dffits })
@@ -63,14 +67,18 @@ pub fn dfbetas(fit: &LinearFit<'_>) -> Result<Vec<Vec<Option<f64>>>, Error> {
     let whitening = fit.whitening();
     let errors: Vec<f64> = whitening.row_iter().map(|row| row.norm_l2()).collect();
     let slopes = &whitening * fit.whiten(sample.features())?.transpose();
-    let of_row = |row: usize| {
-        let pull = all.get(row).and_then(|out| Some(out.residual / out.deviation?));
-        let pull = pull.map(|pull| pull * sample.loss_weight(row).sqrt());
+    let of_row = |(row, out): (usize, LeftOut)| {
+        let pull = defined(out.residual / out.deviation * sample.loss_weight(row).sqrt());
         let in_errors =
             |(slope, &error): (&f64, &f64)| (error > 0.0).then_some(slope / error * pull?);
         slopes.col_as_slice(row).iter().zip(&errors).map(in_errors).collect()
     };
-    Ok((0..sample.rows()).map(of_row).collect())
+    Ok(all.at(0..sample.rows()).into_iter().enumerate().map(of_row).collect())
+}
+
+#[inline(always)]
+fn defined(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
 }
 
 fn leave_one_out<'a>(fit: &'a LinearFit<'a>) -> Result<LeaveOneOut<'a>, Error> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use estimator::{Change, Edit, Error, Sample, parallel};
-use numeric::vector::sum_pairs;
+use numeric::vector::{sum_pairs, vectorized};
 use smoothers::LinearFit;
 
 use crate::spread::norm;
@@ -13,16 +13,20 @@ use crate::spread::norm;
 const CANCELLED: f64 = 1e-6;
 pub(crate) const BLOCK_ROWS: usize = 4_096;
 
-/// What becomes of a fit without one row. Residuals carry the root of the row's weight.
-#[derive(Debug, Clone, Copy)]
+/// What becomes of a fit without one row. Residuals carry the root of the row's weight. All is NaN for
+/// an absent row, and for one that alone fixes a coefficient.
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct LeftOut {
     /// The response minus the prediction of the other rows.
     pub(crate) residual: f64,
     /// 1 - Sᵢᵢ.
     pub(crate) complement: f64,
-    /// The other rows' residual standard deviation; `None` if they fit exactly.
-    pub(crate) deviation: Option<f64>,
+    /// The other rows' residual standard deviation; NaN if they fit exactly.
+    pub(crate) deviation: f64,
 }
+
+const UNDEFINED: LeftOut =
+    LeftOut { residual: f64::NAN, complement: f64::NAN, deviation: f64::NAN };
 
 pub(crate) struct LeaveOneOut<'a> {
     sample: Sample<'a>,
@@ -31,8 +35,7 @@ pub(crate) struct LeaveOneOut<'a> {
     noise: Noise,
     /// The same with one row fewer, but for its length.
     others: Noise,
-    per_length: f64,
-    refitted: BTreeMap<usize, Option<LeftOut>>,
+    refitted: BTreeMap<usize, LeftOut>,
 }
 
 impl<'a> LeaveOneOut<'a> {
@@ -40,53 +43,89 @@ impl<'a> LeaveOneOut<'a> {
         let (sample, residuals, leverage) = (fit.sample(), fit.residuals(), fit.leverage());
         let noise = Noise::of(fit);
         let others = Noise::new(noise.length, noise.rounding, noise.freedom - 1.0);
-        let (per_length, refitted) = (noise.length.recip(), BTreeMap::new());
-        let mut all = Self { sample, residuals, leverage, noise, others, per_length, refitted };
-        let cancels = |&row: &usize| {
-            let Some((_, complement, remainder)) = all.shares_left(row) else { return false };
-            complement < CANCELLED || (remainder < CANCELLED && all.noise.freedom > 1.0)
-        };
-        let doubtful = map_blocks(sample, |rows| rows.filter(cancels).collect::<Vec<_>>()).concat();
+        let mut all =
+            Self { sample, residuals, leverage, noise, others, refitted: BTreeMap::new() };
+        let doubtful = map_blocks(sample, |rows| {
+            let cancels = all.map_shares(
+                rows.clone(),
+                #[inline(always)]
+                |_, complement, remainder| {
+                    (complement < CANCELLED) | (remainder < CANCELLED) & (noise.freedom > 1.0)
+                },
+            );
+            let any = cancels.iter().fold(false, |any, cancels| any | cancels);
+            Vec::from_iter(
+                rows.zip(cancels).take_while(|_| any).filter(|row| row.1).map(|row| row.0),
+            )
+        })
+        .concat();
         if !doubtful.is_empty() {
             let is_alone = alone_in_a_level(sample);
             let is_needed = |row| !fit.is_penalized() && (is_alone[row] || all.noise.freedom < 1.0);
             let outcomes =
                 parallel::try_map(doubtful.len(), parallel::fit_cost(sample), |index| {
                     let row = doubtful[index];
-                    if is_needed(row) { Ok(None) } else { refit_without(fit, row) }
+                    if is_needed(row) { Ok(UNDEFINED) } else { refit_without(fit, row) }
                 })?;
             all.refitted = doubtful.into_iter().zip(outcomes).collect();
         }
         Ok(all)
     }
 
-    /// The residual standard deviation of the whole fit; `None` if it is exact.
-    pub(crate) fn deviation(&self) -> Option<f64> {
+    /// The residual standard deviation of the whole fit; NaN if it is exact.
+    pub(crate) fn deviation(&self) -> f64 {
         self.noise.deviation()
     }
 
-    /// `None` for an absent row, and for one that alone fixes a coefficient.
-    #[inline]
-    pub(crate) fn get(&self, row: usize) -> Option<LeftOut> {
-        if let Some(refitted) = self.refitted.get(&row) {
-            return *refitted;
-        }
-        let (residual, complement, remainder) = self.shares_left(row)?;
-        let others = Noise { length: self.noise.length * remainder.sqrt(), ..self.others };
-        Some(LeftOut { residual, complement, deviation: others.deviation() })
+    /// Leaves out each of `rows`. With NaN for what is undefined, this is vector code.
+    pub(crate) fn at(&self, rows: Range<usize>) -> Vec<LeftOut> {
+        let others = self.others;
+        let mut all = self.map_shares(
+            rows.clone(),
+            #[inline(always)]
+            |residual, complement, remainder| {
+                let deviation =
+                    Noise { length: others.length * remainder.sqrt(), ..others }.deviation();
+                LeftOut { residual, complement, deviation }
+            },
+        );
+        self.refitted
+            .range(rows.clone())
+            .for_each(|(row, &refitted)| all[row - rows.start] = refitted);
+        all
     }
 
-    /// For a present row: its residual from the others, 1 - Sᵢᵢ, and the share of the residual sum
-    /// of squares that stays without it.
-    #[inline]
-    fn shares_left(&self, row: usize) -> Option<(f64, f64, f64)> {
-        let weight = Some(self.sample.loss_weight(row)).filter(|&weight| weight > 0.0)?;
-        let (residual, complement) =
-            (weight.sqrt() * self.residuals[row], 1.0 - self.leverage[row]);
-        let (left_out, scale) = (residual / complement, self.per_length);
-        let is_exact = self.noise.length <= self.noise.rounding;
-        let remainder = if is_exact { 1.0 } else { 1.0 - (residual * scale) * (left_out * scale) };
-        Some((left_out, complement, remainder))
+    /// Hands `visit` each row's residual from the others, 1 - Sᵢᵢ, and the share of the residual sum
+    /// of squares that stays without it. All are NaN for an absent row.
+    fn map_shares<T: Copy + Default>(
+        &self,
+        rows: Range<usize>,
+        visit: impl Fn(f64, f64, f64) -> T,
+    ) -> Vec<T> {
+        let weights = self.sample.loss_weights_at(rows.clone());
+        let fit = self.residuals[rows.clone()].iter().zip(&self.leverage[rows]);
+        let (scale, is_exact) =
+            (self.noise.length.recip(), self.noise.length <= self.noise.rounding);
+        let mut all = vec![T::default(); weights.len()];
+        vectorized(
+            #[inline(always)]
+            || {
+                for (out, (&weight, (residual, leverage))) in
+                    all.iter_mut().zip(weights.iter().zip(fit))
+                {
+                    let complement = if weight > 0.0 { 1.0 - leverage } else { f64::NAN };
+                    let residual = weight.sqrt() * residual;
+                    let left_out = residual / complement;
+                    let taken = if is_exact {
+                        0.0 * complement
+                    } else {
+                        (residual * scale) * (left_out * scale)
+                    };
+                    *out = visit(left_out, complement, 1.0 - taken);
+                }
+            },
+        );
+        all
     }
 }
 
@@ -127,29 +166,31 @@ impl Noise {
         Self::new(length, fit.rounding() * total_weight.sqrt(), rows - fit.rank() as f64)
     }
 
-    fn deviation(self) -> Option<f64> {
-        (self.freedom >= 1.0 && self.length > self.rounding)
-            .then_some(self.length * self.per_root_freedom)
+    /// NaN if the fit is exact.
+    #[inline(always)]
+    fn deviation(self) -> f64 {
+        let is_inexact = (self.freedom >= 1.0) & (self.length > self.rounding);
+        if is_inexact { self.length * self.per_root_freedom } else { f64::NAN }
     }
 }
 
-fn refit_without(fit: &LinearFit<'_>, row: usize) -> Result<Option<LeftOut>, Error> {
+fn refit_without(fit: &LinearFit<'_>, row: usize) -> Result<LeftOut, Error> {
     let sample = fit.sample();
     if sample.present_rows().nth(1).is_none() {
-        return Ok(None);
+        return Ok(UNDEFINED);
     }
     Edit { row, change: Change::Delete }.apply(sample, |others| {
         let refit = fit.refit(others)?;
         if refit.rank() < fit.rank() {
-            return Ok(None);
+            return Ok(UNDEFINED);
         }
         let weight = sample.loss_weight(row);
         let whitened = refit.whiten(&sample.features().select_rows(&[row])?)?;
-        Ok(Some(LeftOut {
+        Ok(LeftOut {
             residual: weight.sqrt() * refit.residuals()[row],
             complement: 1.0 / (1.0 + weight * whitened.squared_norm_l2()),
             deviation: Noise::of(&refit).deviation(),
-        }))
+        })
     })
 }
 

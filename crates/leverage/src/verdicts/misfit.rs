@@ -3,7 +3,8 @@
 //! The cuts assume even, Gaussian noise about the right curve. Where the sound rows show otherwise,
 //! a large score is the tail of that misfit and not a data error.
 
-use estimator::Sample;
+use estimator::{Sample, parallel};
+use numeric::vector::sum_pairs;
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, FisherSnedecor, Normal};
 
 use crate::spread::{Bulk, norm};
@@ -54,31 +55,25 @@ pub(super) fn diagnose(
     }
     let sizes = |scores: &[f64]| scores.iter().map(|score| score.abs()).collect::<Vec<f64>>();
     let tamed = winsorized(sound.clone());
-    let tamed_sizes = sizes(&tamed);
+    let (tamed_sizes, tamed) = (standardized(sizes(&tamed)), standardized(tamed));
 
     let features = sample.features().columns().iter();
     let features = features.map(|c| (Some(c.name()), c.values(), c.levels().map(<[String]>::len)));
-    let (mut curvature, mut unequal) = (Vec::new(), Vec::new());
-    for (name, values, levels) in [(None, fitted, None)].into_iter().chain(features) {
+    let all = [(None, fitted, None)].into_iter().chain(features).collect();
+    let patterns = parallel::map(all, 20_000 + 10 * rows.len(), |(name, values, levels)| {
         let values: Vec<f64> = rows.iter().map(|&row| values[row]).collect();
         if let Some(levels) = levels {
-            unequal.push((name, between_levels(&tamed_sizes, &values, levels)));
-            continue;
+            return (None, (name, between_levels(&tamed_sizes, &values, levels)));
         }
         let line = standardized(winsorized(values));
         let bend = without(standardized(line.iter().map(|x| x * x).collect()), &line);
-        let explained =
-            |by: &[f64], values: &[f64]| dot(by, &standardized(values.to_vec())).powi(2);
-        curvature.push((name, Pattern::new(explained(&bend, &tamed), 1, rows.len())));
-        unequal.push((
-            name,
-            Pattern::new(
-                explained(&line, &tamed_sizes) + explained(&bend, &tamed_sizes),
-                2,
-                rows.len(),
-            ),
-        ));
-    }
+        let explained = |by: &[f64], values: &[f64]| dot(by, values).powi(2);
+        let of_sizes = explained(&line, &tamed_sizes) + explained(&bend, &tamed_sizes);
+        let curvature = Pattern::new(explained(&bend, &tamed), 1, rows.len());
+        (Some((name, curvature)), (name, Pattern::new(of_sizes, 2, rows.len())))
+    });
+    let (curvature, unequal): (Vec<_>, Vec<_>) = patterns.into_iter().unzip();
+    let curvature: Vec<_> = curvature.into_iter().flatten().collect();
 
     let side: f64 = scores.iter().flatten().filter(|s| s.abs() > cut).map(|s| s.signum()).sum();
     [
@@ -139,9 +134,10 @@ fn strongest(patterns: &[(Option<&str>, Pattern)]) -> Option<Option<String>> {
     real.max_by(|a, b| strength(a).total_cmp(&strength(b))).map(|(name, _)| name.map(str::to_owned))
 }
 
+/// The `values` are [`standardized`].
 fn between_levels(values: &[f64], codes: &[f64], levels: usize) -> Pattern {
     let mut sums = vec![(0.0, 0.0); levels];
-    for (value, &code) in standardized(values.to_vec()).iter().zip(codes) {
+    for (value, &code) in values.iter().zip(codes) {
         let (sum, rows) = &mut sums[code as usize];
         (*sum, *rows) = (*sum + value, *rows + 1.0);
     }
@@ -181,7 +177,7 @@ fn winsorized(mut values: Vec<f64>) -> Vec<f64> {
 /// Centred, and of length 1; all zeros if the values differ only by rounding.
 fn standardized(mut values: Vec<f64>) -> Vec<f64> {
     let (median, size) = (Bulk::of(&values).median, norm(&values));
-    let mean = values.iter().map(|x| x - median).sum::<f64>() / values.len() as f64;
+    let mean = sum_pairs(&values, &values, |x, _| x - median) / values.len() as f64;
     values.iter_mut().for_each(|x| *x = (*x - median) - mean);
     let length = norm(&values);
     values.iter_mut().for_each(|x| *x = if length > 1e-12 * size { *x / length } else { 0.0 });
@@ -197,5 +193,5 @@ fn without(mut values: Vec<f64>, line: &[f64]) -> Vec<f64> {
 }
 
 fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(a, b)| a * b).sum()
+    sum_pairs(left, right, |a, b| a * b)
 }
