@@ -107,7 +107,9 @@ fn look_up<T: Cell>(source: &[T], indices: &[u32], out: &mut [T]) {
     // Eight bytes that are gathered in a register take one store.
     let ((lines, rest), (whole, others)) = (out.as_chunks_mut::<8>(), indices.as_chunks::<8>());
     for (line, indices) in lines.iter_mut().zip(whole) {
-        *line = indices.map(|index| source[index as usize]);
+        let mut gathered = [T::from(0); 8];
+        gathered.iter_mut().zip(indices).for_each(|(out, &index)| *out = source[index as usize]);
+        *line = gathered;
     }
     rest.iter_mut().zip(others).for_each(|(out, &index)| *out = source[index as usize]);
 }

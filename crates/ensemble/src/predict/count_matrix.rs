@@ -8,11 +8,11 @@ use estimator::parallel::{self, runs};
 use faer::linalg::matmul::triangular::{BlockStructure, matmul as triangular_matmul};
 use faer::{Accum, Mat, MatRef, Par};
 use numeric::matrix::{BLOCK_ROWS, add_product, product};
-use numeric::vector::{self, vectorized};
+use numeric::vector::{self, sum_pairs, vectorized};
 use resample::Resamples;
 
 use super::subspace::{self, Subspace};
-use super::unit_counts::{gather, moments};
+use super::unit_counts::{moments, zip_counts};
 use crate::resampling::unit_rows;
 
 /// The units in one slab of Z.
@@ -36,8 +36,9 @@ pub(super) struct CountMatrix<'a> {
     gram: Option<Mat<f64>>,
     /// Cheaper than either, where the deviations keep to one.
     subspace: Option<Subspace>,
-    /// The diagonal of ZᵀZ, once [`prepare_for`](Self::prepare_for) has run.
+    /// The diagonal of ZᵀZ and its sum, once [`prepare_for`](Self::prepare_for) has run.
     pub(super) diagonal: Vec<f64>,
+    pub(super) trace: f64,
     /// The largest eigenvalue of the covariance of a column of Z.
     pub(super) largest_eigenvalue: f64,
     smallest_eigenvalue: f64,
@@ -100,6 +101,7 @@ impl<'a> CountMatrix<'a> {
             gram: None,
             subspace: None,
             diagonal: Vec::new(),
+            trace: 0.0,
             largest_eigenvalue: largest,
             smallest_eigenvalue: varying.fold(largest, f64::min),
             dimensions: dimensions.sum(),
@@ -134,6 +136,7 @@ impl<'a> CountMatrix<'a> {
             self.for_each_tile(units, |_, tile| squares.extend(column_squares(tile)));
             squares
         });
+        self.trace = self.diagonal.iter().sum();
         let [n, b, m] = [units, bags, new_rows].map(|size| size as f64);
         let fits = bags <= SMALL_GRAM.max(units / (8 * GRAM_PARTS));
         let (direct, by_gram) = (2.0 * n * m, if fits { n * b + b * m } else { f64::INFINITY });
@@ -254,12 +257,17 @@ impl<'a> CountMatrix<'a> {
         vectorized(
             #[inline(always)]
             || {
-                for (index, member) in bags.filter_map(|bag| self.resamples.get(bag)).enumerate() {
-                    let column = out.col_as_slice_mut(index);
-                    gather(member, &self.rows[units.clone()], column);
-                    for (z, (mean, scale)) in column.iter_mut().zip(means.iter().zip(scales)) {
-                        *z = (*z - mean) * scale;
-                    }
+                for (index, bag) in bags.enumerate() {
+                    let cells =
+                        out.col_as_slice_mut(index).iter_mut().zip(means.iter().zip(scales));
+                    zip_counts(
+                        self.resamples,
+                        bag,
+                        &self.rows[units.clone()],
+                        cells,
+                        #[inline(always)]
+                        |(z, (mean, scale)), count| *z = (count - mean) * scale,
+                    );
                 }
             },
         );
@@ -281,5 +289,14 @@ impl<'a> CountMatrix<'a> {
 }
 
 fn column_squares(matrix: &Mat<f64>) -> Vec<f64> {
-    matrix.col_iter().map(|column| column.squared_norm_l2()).collect()
+    let mut squares = vec![0.0; matrix.ncols()];
+    vectorized(
+        #[inline(always)]
+        || {
+            for (k, sum) in squares.iter_mut().enumerate() {
+                *sum = sum_pairs(matrix.col_as_slice(k), matrix.col_as_slice(k), |a, b| a * b);
+            }
+        },
+    );
+    squares
 }

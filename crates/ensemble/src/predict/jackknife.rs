@@ -150,9 +150,8 @@ fn variances(
 /// products of each member with itself, which are the Monte Carlo bias.
 fn without_bias(counts: &CountMatrix<'_>, direction: &[f64], norm: f64) -> f64 {
     let bags = direction.len() as f64;
-    let trace = sum_pairs(&counts.diagonal, &counts.diagonal, |k, _| k);
     let own = sum_pairs(direction, &counts.diagonal, |d, k| k * d * d);
-    let centring = trace / ((bags - 1.0) * (bags - 2.0));
+    let centring = counts.trace / ((bags - 1.0) * (bags - 2.0));
     (norm - own * bags / (bags - 2.0) + centring) / (bags * (bags - 3.0))
 }
 

@@ -1,6 +1,7 @@
 //! The Monte Carlo error of a bagged prediction: its standard deviation over seeds.
 
 use estimator::{Error, Learner, Model, Sample, parallel, validate};
+use numeric::vector::sum_pairs;
 use resample::{Plan, Resamples, Scheme};
 
 use super::Deviations;
@@ -104,9 +105,9 @@ impl<M: Model> SeedError<M> {
             // Both terms are estimates, so their difference is not trusted all the way to zero.
             let nonlinear = (seen - imbalance.share(small)).max(seen / 4.0) / quadratic(small);
             let share = nonlinear * quadratic(bags) + imbalance.share(bags);
-            let fourth_powers = deviations.directions.col(row).iter().map(|d| d.powi(4));
-            let is_known =
-                nonlinear <= NEARLY_LINEAR && bags * fourth_powers.sum::<f64>() <= MOST_KURTOSIS;
+            let direction = deviations.directions.col_as_slice(row);
+            let kurtosis = || bags * sum_pairs(direction, direction, |d, _| (d * d).powi(2));
+            let is_known = nonlinear <= NEARLY_LINEAR && kurtosis() <= MOST_KURTOSIS;
             (Some(free * share.min(1.0).sqrt()), is_known.then_some(nonlinear))
         };
         Ok((0..block.rows.len()).map(error).collect())

@@ -1,11 +1,13 @@
 //! Reading the counts of one row of each unit.
 
 use estimator::parallel;
-use numeric::vector::vectorized;
+use numeric::vector::{prefetch_start, vectorized};
 use resample::{Counts, Resamples};
 
-/// The units whose counts are summed together: enough of each resample to be read as a stream.
-const MOMENT_UNITS: usize = 1024;
+/// The units whose counts are summed together. Their sums stay in the first-level cache.
+const MOMENT_UNITS: usize = 512;
+/// A piece of this many resamples later starts to load, as a processor cannot foresee that.
+const AHEAD: usize = 6;
 
 /// The mean and the variance of the count of each of `rows`.
 pub(super) fn moments(resamples: &Resamples, rows: &[usize]) -> [Vec<f64>; 2] {
@@ -19,21 +21,28 @@ pub(super) fn moments(resamples: &Resamples, rows: &[usize]) -> [Vec<f64>; 2] {
 }
 
 fn write_moments(resamples: &Resamples, rows: &[usize], means: &mut [f64], variances: &mut [f64]) {
-    let [mut counts, mut first, mut sums, mut squares] = [[0.0; MOMENT_UNITS]; 4];
-    let (bags, units) = (resamples.bags() as f64, 0..rows.len().min(MOMENT_UNITS));
+    let [mut first, mut sums, mut squares] = [[0.0; MOMENT_UNITS]; 3];
+    let bags = resamples.bags() as f64;
     vectorized(
         #[inline(always)]
         || {
             // Sums about the first count do not cancel.
-            resamples.iter().take(1).for_each(|member| gather(member, rows, &mut first));
-            for member in resamples.iter() {
-                gather(member, rows, &mut counts);
-                for unit in units.clone() {
-                    sums[unit] += counts[unit] - first[unit];
-                    squares[unit] += (counts[unit] - first[unit]).powi(2);
-                }
+            zip_counts(resamples, 0, rows, first.iter_mut(), |first, count| *first = count);
+            for bag in 0..resamples.bags() {
+                let units = sums.iter_mut().zip(&mut squares).zip(&first);
+                zip_counts(
+                    resamples,
+                    bag,
+                    rows,
+                    units,
+                    #[inline(always)]
+                    |((sum, squares), first), count| {
+                        *sum += count - first;
+                        *squares += (count - first).powi(2);
+                    },
+                );
             }
-            for (unit, (mean, variance)) in units.zip(means.iter_mut().zip(variances)) {
+            for (unit, (mean, variance)) in means.iter_mut().zip(variances).enumerate() {
                 let offset = sums[unit] / bags;
                 *mean = first[unit] + offset;
                 *variance = (squares[unit] - sums[unit] * offset) / (bags - 1.0);
@@ -42,13 +51,28 @@ fn write_moments(resamples: &Resamples, rows: &[usize], means: &mut [f64], varia
     );
 }
 
-/// Writes the counts of `rows`, which rise, at the start of `out`.
+/// Hands `visit` one of `items` with the count in resample `bag` of each of `rows`, which rise.
 #[inline(always)]
-pub(super) fn gather(member: Counts<'_>, rows: &[usize], out: &mut [f64]) {
-    match *rows {
-        [first, .., last] if last - first < rows.len() => {
-            member.copy_block_to(first, &mut out[..rows.len()]);
+pub(super) fn zip_counts<T>(
+    resamples: &Resamples,
+    bag: usize,
+    rows: &[usize],
+    items: impl Iterator<Item = T>,
+    mut visit: impl FnMut(T, f64),
+) {
+    let Some(member) = resamples.get(bag) else { return };
+    match (rows, member.as_bytes()) {
+        (&[first, .., last], Some(counts)) if last - first < rows.len() => {
+            let later = resamples.get(bag + AHEAD).and_then(Counts::as_bytes).unwrap_or(counts);
+            prefetch_start(&later[first..], rows.len());
+            for (item, &count) in items.zip(&counts[first..=last]) {
+                visit(item, count.into());
+            }
         }
-        _ => out.iter_mut().zip(rows).for_each(|(count, &row)| *count = member.get(row)),
+        _ => {
+            for (item, &row) in items.zip(rows) {
+                visit(item, member.get(row));
+            }
+        }
     }
 }

@@ -17,6 +17,8 @@ use super::whitened::{Task, Whitened};
 const TASKS: usize = 16;
 /// More blocks than this in a task would not repay its buffers any better.
 const MOST_BLOCKS: usize = 64;
+/// In nanoseconds.
+const SHORT_TASK: usize = 300_000;
 const CYCLES_PER_NANOSECOND: f64 = 3.0;
 
 /// Threads that wait for the end of one span have the other lane's tasks to take. More lanes would
@@ -120,7 +122,8 @@ impl Lane {
             let spans = (TASKS / 2).div_ceil(members.clone().count());
             let blocks = self.rows.len().div_ceil(spans * BLOCK_ROWS).min(MOST_BLOCKS);
             let tasks = Task::grid(even_runs(self.rows.clone(), blocks * BLOCK_ROWS), members);
-            let cost = self.cost(&tasks[0].rows, &tasks[0].bags);
+            // The results are small, so even long tasks can come in the long waves of short ones.
+            let cost = self.cost(&tasks[0].rows, &tasks[0].bags).min(SHORT_TASK);
             let compute = |index: usize| Ok::<_, Infallible>((index, compute(None, &tasks[index])));
             let consume = |(index, result): (usize, T)| consume(&tasks[index], result);
             let Ok(()) = parallel::try_for_each(tasks.len(), cost, compute, consume);
