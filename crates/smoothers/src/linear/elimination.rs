@@ -11,9 +11,9 @@ use super::basis::{Basis, Term};
 use super::penalty::Root;
 use super::scaling::Scaling;
 use super::shortening::{Shortening, Spreads, indicator_lengths};
-use super::slopes::{Slopes, penalized};
+use super::slopes::{FAINT, Slopes, penalized};
 use super::solution::{Level, Split};
-use super::span::{RANK_CUT, independent_and_free};
+use super::span::{RANK_CUT, independent_and_free, independent_rows};
 use super::triangle::Triangle;
 use super::within::Within;
 
@@ -53,51 +53,54 @@ impl<'a> Elimination<'a> {
     /// where a faint penalty or weight leaves the rank in doubt, or a sum overflows.
     pub(super) fn solve(&self, root: Option<&Root>) -> Option<(Slopes, Split)> {
         let levels = self.levels(root)?;
-        let triangle = self.triangle(&levels, root);
+        let mut triangle = self.triangle(self.within.deviations.as_ref(), &levels, root);
         if !triangle.is_all_finite() {
             return None;
         }
-        let (intercept_row, body) = (triangle.row(0), triangle.get(1.., 1..));
-        let mut slopes = Slopes::of_triangle(body);
-        let is_independent = slopes.are_independent(&self.uncentred_norms);
+        let mut slopes = Slopes::of_triangle(triangle.get(1.., 1..));
+        if root.is_some() && !slopes.are_apart(&self.uncentred_norms, FAINT) {
+            let norms = [&[0.0], &self.uncentred_norms[..]].concat();
+            let independent = independent_rows(self.within.deviations.as_ref(), &norms);
+            triangle = self.triangle(independent.as_ref(), &levels, root);
+            slopes = Slopes::of_triangle(triangle.get(1.., 1..));
+        }
+        let is_independent = slopes.are_apart(&self.uncentred_norms, RANK_CUT);
         let absent = levels.iter().filter(|level| level.is_none()).count() - 1;
-
         let mut shortening = None;
         if !is_independent || absent > 0 {
             let factors = root.is_none().then(|| Spreads::all(self.basis, self.sample))?;
-            let (mut lengths, mut free) = (self.centred_norms(), Mat::zeros(body.ncols() - 1, 0));
+            let (mut lengths, mut free) =
+                (self.centred_norms(), Mat::zeros(triangle.nrows() - 1, 0));
             if !is_independent {
                 factors.iter().flat_map(Spreads::idle_columns).for_each(|j| lengths[j] = 0.0);
-                let is_live =
-                    |&slope: &usize| lengths[self.factor.1.column_beside(slope + 1)] > 0.0;
-                let live: Vec<usize> = (0..body.ncols() - 1).filter(is_live).collect();
-                let span;
-                (span, free) = independent_and_free(body, live, &self.uncentred_norms);
-                slopes = Slopes::in_span(body, span);
+                (slopes, free) = self.solve_singular(triangle.as_ref(), &lengths);
             }
-            let along = product(intercept_row.subcols(1, free.nrows()).as_mat(), free.as_ref());
-            let free = Mat::from_fn(free.nrows() + 1, free.ncols(), |j, k| match j {
-                0 => -along[(0, k)] / intercept_row[0],
-                _ => free[(j - 1, k)],
-            });
             shortening = Some(Shortening::new(self.extend(free, &levels, None), lengths, &factors));
         }
 
-        let dense = slopes.with_intercept(intercept_row, self.scaling.target);
-        let (rank, deficiency) = (dense.coordinates.len(), dense.deficiency + absent);
-        let solved = Slopes {
-            inverse: self.extend(dense.inverse, &levels, Some(rank)),
-            deficiency,
-            ..dense
-        };
-        let mut norms = vec![0.0; self.basis.width()];
-        levels
-            .iter()
-            .flatten()
-            .for_each(|level| norms[level.column] = self.within.totals[level.code].sqrt());
-        solved
-            .are_independent(&norms)
-            .then_some((solved, Split { term: self.factor.0, levels, shortening }))
+        let mut solved = slopes.with_intercept(triangle.row(0), self.scaling.target);
+        solved.inverse = self.extend(solved.inverse, &levels, Some(solved.coordinates.len()));
+        solved.deficiency += absent;
+        let mut level_norms = vec![0.0; self.basis.width()];
+        for level in levels.iter().flatten() {
+            level_norms[level.column] = self.within.totals[level.code].sqrt();
+        }
+        let split = Split { term: self.factor.0, levels, shortening };
+        solved.are_apart(&level_norms, RANK_CUT).then_some((solved, split))
+    }
+
+    /// One solution of `triangle` in the columns that have `lengths`, and the directions of the dense
+    /// coefficients that are free among them.
+    fn solve_singular(&self, triangle: MatRef<'_, f64>, lengths: &[f64]) -> (Slopes, Mat<f64>) {
+        let (body, count) = (triangle.get(1.., 1..), self.uncentred_norms.len());
+        let live = (0..count).filter(|slope| lengths[self.factor.1.column_beside(slope + 1)] > 0.0);
+        let (span, free) = independent_and_free(body, live.collect(), &self.uncentred_norms);
+        let along = product(triangle.get(..1, 1..count + 1), free.as_ref());
+        let free = Mat::from_fn(count + 1, free.ncols(), |j, k| match j {
+            0 => -along[(0, k)] / triangle[(0, 0)],
+            _ => free[(j - 1, k)],
+        });
+        (Slopes::in_span(body, span), free)
     }
 
     /// As [`Split::levels`]. `None` if a penalized fit has a level with neither rows nor a penalty.
@@ -118,14 +121,19 @@ impl<'a> Elimination<'a> {
 
     /// The problem that is left in the dense columns. A level's mean counts in it as far as its own
     /// effect cannot follow.
-    fn triangle(&self, levels: &[Option<Level>], root: Option<&Root>) -> Mat<f64> {
-        let Within { totals, means, deviations } = &self.within;
+    fn triangle(
+        &self,
+        deviations: MatRef<'_, f64>,
+        levels: &[Option<Level>],
+        root: Option<&Root>,
+    ) -> Mat<f64> {
+        let Within { totals, means, .. } = &self.within;
         let held_back = |code: usize| levels[code].map_or(1.0, |level| level.penalty / level.total);
         let roots = (0..levels.len()).map(|code| (code, (totals[code] * held_back(code)).sqrt()));
         let roots: Vec<_> = roots.filter(|&(_, root)| root > 0.0).collect();
         let rows =
             Mat::from_fn(roots.len(), means.ncols(), |i, j| roots[i].1 * means[(roots[i].0, j)]);
-        let mut triangle = Triangle::of(deviations.as_ref());
+        let mut triangle = Triangle::of(deviations);
         triangle.absorb_rows(rows.as_ref());
         let Some(root) = root else { return triangle.into_matrix() };
         let of_slope = |j: usize| root.column_norm(self.factor.1.column_beside(j) - 1);

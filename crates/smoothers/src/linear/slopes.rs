@@ -14,6 +14,9 @@ use super::triangle::Triangle;
 
 /// The columns of a triangle's inverse that one thread solves for.
 const PANEL: usize = 64;
+/// Where a penalty keeps dependent columns only this far apart, the rounding in their rows would
+/// outweigh it in the eighth digit. Those rows are first cut to their rank.
+pub(super) const FAINT: f64 = 1e-4;
 
 /// The solution of some equations.
 pub(super) struct Slopes {
@@ -41,16 +44,22 @@ impl Slopes {
             return Ok(Self::of_triangle(triangle.as_ref()).within(span.as_ref(), 0));
         }
 
-        let stacked;
+        let mut stacked;
         let mut equations = body;
         if let Some(root) = root {
             check_size(count.max(1), count.max(1))?;
             stacked = penalized(body, root.to_dense());
+            let slopes = Self::of_triangle(stacked.as_ref());
+            if slopes.are_apart(&reduced.uncentred_norms, FAINT) {
+                return Ok(slopes);
+            }
+            let independent = span::independent_rows(body, &reduced.uncentred_norms);
+            stacked = penalized(independent.as_ref(), root.to_dense());
             equations = stacked.as_ref();
         }
         if equations.nrows() > count {
             let slopes = Self::of_triangle(equations);
-            if slopes.are_independent(&reduced.uncentred_norms) {
+            if slopes.are_apart(&reduced.uncentred_norms, RANK_CUT) {
                 return Ok(slopes);
             }
         }
@@ -92,15 +101,15 @@ impl Slopes {
         Self { inverse: product(span, self.inverse.as_ref()), deficiency, ..self }
     }
 
-    /// Whether no column is as near to the others as the cut allows, given their `uncentred_norms`.
-    pub(super) fn are_independent(&self, uncentred_norms: &[f64]) -> bool {
+    /// Whether every column is further from the others than this `share` of its uncentred norm.
+    pub(super) fn are_apart(&self, uncentred_norms: &[f64], share: f64) -> bool {
         // Row j of T has length 1 / (the distance of column j from all the others).
         let mut closeness = vec![0.0; uncentred_norms.len()];
         for k in 0..self.coordinates.len() {
             let terms = self.inverse.col_as_slice(k).iter().zip(uncentred_norms);
             closeness.iter_mut().zip(terms).for_each(|(sum, (t, norm))| *sum += (t * norm).powi(2));
         }
-        closeness.iter().all(|sum| RANK_CUT * sum.sqrt() < 1.0)
+        closeness.iter().all(|sum| share * sum.sqrt() < 1.0)
     }
 
     /// One more step of back substitution, for T and the coefficients alike. The intercept's `row`

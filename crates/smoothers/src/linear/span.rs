@@ -3,6 +3,7 @@
 //! Each function gives a matrix whose columns span the solution. Within that span the problem has
 //! full rank.
 
+use faer::linalg::solvers::ColPivQr;
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use faer::{Col, ColRef, Mat, MatRef, Par};
 use numeric::matrix::product;
@@ -120,12 +121,19 @@ pub(super) fn ridge_row_space(reduced: &Reduced, root: &[f64]) -> Option<Mat<f64
     Some(span)
 }
 
-/// As many combinations of `rows` as their rank.
-fn independent_rows(rows: MatRef<'_, f64>, norms: &[f64]) -> Mat<f64> {
-    let (triangle, order) = pivoted(rows, Vec::from_iter(0..rows.ncols()), norms);
-    let mut independent = Mat::zeros(triangle.nrows(), rows.ncols());
-    for (&j, column) in order.iter().zip(triangle.col_iter()) {
-        independent.col_mut(j).copy_from(column * norms[j]);
+/// As many combinations of `rows` as the rank of the columns that have `norms`. Any further column,
+/// such as the target, is combined likewise.
+pub(super) fn independent_rows(rows: MatRef<'_, f64>, norms: &[f64]) -> Mat<f64> {
+    let Some((pivoted, rank)) = pivoted(rows, &Vec::from_iter(0..norms.len()), norms) else {
+        return Mat::zeros(0, rows.ncols());
+    };
+    let (triangle, (_, position)) = (pivoted.thin_R(), pivoted.P().arrays());
+    let mut independent =
+        Mat::from_fn(rank, norms.len(), |i, j| triangle[(i, position[j])] * norms[j]);
+    for further in rows.get(.., norms.len()..).col_iter() {
+        let turned =
+            product(pivoted.compute_thin_Q().subcols(0, rank).transpose(), further.as_mat());
+        independent.push_col(turned.col(0));
     }
     independent
 }
@@ -137,7 +145,13 @@ pub(super) fn independent_and_free(
     live: Vec<usize>,
     norms: &[f64],
 ) -> (Mat<f64>, Mat<f64>) {
-    let (mut triangle, order) = pivoted(rows, live, norms);
+    let (mut triangle, order) = match pivoted(rows, &live, norms) {
+        Some((pivoted, rank)) => {
+            let order = pivoted.P().arrays().0.iter().map(|&k| live[k]).collect();
+            (pivoted.thin_R().subrows(0, rank).to_owned(), order)
+        }
+        None => (Mat::zeros(0, live.len()), live),
+    };
     let rank = triangle.nrows();
     let (leading, mut dependent) = triangle.as_mut().split_at_col_mut(rank);
     solve_upper_triangular_in_place(leading.as_ref(), dependent.as_mut(), Par::Seq);
@@ -152,19 +166,19 @@ pub(super) fn independent_and_free(
     (Mat::from_fn(norms.len(), rank, |j, k| f64::from(j == order[k])), free)
 }
 
-/// Pivoted QR of these `columns` of `rows`, each over its entry of `norms`. Gives the rows of R down
-/// to the rank, and the columns in its order.
-fn pivoted(rows: MatRef<'_, f64>, columns: Vec<usize>, norms: &[f64]) -> (Mat<f64>, Vec<usize>) {
-    let scaled =
-        Mat::from_fn(rows.nrows(), columns.len(), |i, k| rows[(i, columns[k])] / norms[columns[k]]);
-    if scaled.norm_max() <= RANK_CUT {
-        return (Mat::zeros(0, columns.len()), columns);
-    }
-    let pivoted = scaled.col_piv_qr();
-    let triangle = pivoted.thin_R();
-    let rank = (0..triangle.nrows()).take_while(|&k| triangle[(k, k)].abs() > RANK_CUT).count();
-    let order = pivoted.P().arrays().0.iter().map(|&k| columns[k]).collect();
-    (triangle.subrows(0, rank).to_owned(), order)
+/// Pivoted QR of these `columns` of `rows`, each over its entry of `norms`, and their rank unless it
+/// is 0. A column with no norm is all zeros.
+fn pivoted(
+    rows: MatRef<'_, f64>,
+    columns: &[usize],
+    norms: &[f64],
+) -> Option<(ColPivQr<f64>, usize)> {
+    let cell = |i: usize, j: usize| if norms[j] > 0.0 { rows[(i, j)] / norms[j] } else { 0.0 };
+    let scaled = Mat::from_fn(rows.nrows(), columns.len(), |i, k| cell(i, columns[k]));
+    let pivoted = (scaled.norm_max() > RANK_CUT).then(|| scaled.col_piv_qr())?;
+    let pivots = pivoted.thin_R().diagonal().column_vector();
+    let rank = pivots.iter().take_while(|pivot| pivot.abs() > RANK_CUT).count();
+    Some((pivoted, rank))
 }
 
 /// The direction of each reference level: up with the constant, and down with the other levels.

@@ -116,20 +116,25 @@ fn a_wild_cell_beside_a_large_factor_costs_other_resamples_no_digits() {
 }
 
 #[test]
-fn a_faint_penalty_fits_absent_levels_as_none_does() {
-    let numeric = random(Seed(5), 200, 1, &[]);
-    for levels in [6, 14] {
-        let columns = [
-            numeric.features().columns(),
-            &[factor("f", levels, (0..200).map(|row| row % levels))],
-        ];
-        let data = with_columns(&numeric, columns.concat());
+fn a_faint_penalty_fits_absent_levels_as_its_limit_does_or_as_none_does() {
+    let beside_large = factor("g", 17, (0..200).map(|row| row % 17));
+    let [alone, beside] = [vec![], vec![beside_large]].map(|more| {
+        let data = random(Seed(5), 200, 1, &[]);
+        with_columns(&data, [data.features().columns(), &more].concat())
+    });
+    for (others, levels) in [(&alone, 6), (&alone, 14), (&beside, 6)] {
+        let columns =
+            [others.features().columns(), &[factor("f", levels, (0..200).map(|row| row % levels))]];
+        let data = with_columns(others, columns.concat());
         let counts: Vec<f64> =
             (0..200).map(|row| f64::from(![0, 3].contains(&(row % levels)))).collect();
-        let [found, expected] = [1e-28, 0.0].map(|lambda| {
+        let fitted = |lambda| {
             let model = Linear::ridge(&data, Some(lambda)).unwrap();
             model.solve(data.sample().with_counts(&counts).unwrap()).unwrap().fitted().to_vec()
-        });
-        assert_close(&found, &expected, 1e-12);
+        };
+        assert_close(&fitted(1e-28), &fitted(0.0), 1e-12);
+        for lambda in [1e-9, 1e-12, 1e-16, 1e-20] {
+            assert_close(&fitted(lambda), &fitted(1e-6), 1e-6);
+        }
     }
 }
