@@ -165,6 +165,30 @@ mod tests {
         }
     }
 
+    /// A mean whose members are one too few when they are asked together.
+    struct Forgetful<T>(T);
+
+    impl Learner for Forgetful<Mean> {
+        type Model = Forgetful<Constant>;
+
+        fn fit(&self, sample: Sample<'_>, seed: Seed) -> Result<Self::Model, Error> {
+            self.0.fit(sample, seed).map(Forgetful)
+        }
+    }
+
+    impl Model for Forgetful<Constant> {
+        fn predict(&self, features: &Features) -> Result<Predictions, Error> {
+            self.0.predict(features)
+        }
+
+        fn predict_together(
+            models: &[Self],
+            features: &Features,
+        ) -> Result<Vec<Predictions>, Error> {
+            models[1..].iter().map(|model| model.predict(features)).collect()
+        }
+    }
+
     #[test]
     fn a_true_mean_passes_and_careless_ones_fail() {
         let x: Vec<f64> = (0..30).map(|i| f64::from(i * i)).collect();
@@ -174,5 +198,7 @@ mod tests {
         assert_eq!(breach(Mean(|count| count)), Ok(()));
         assert!(breach(Mean(|_| 1.0)).unwrap_err().starts_with("an absent row"));
         assert!(breach(Mean(|count| count.min(1.0))).unwrap_err().starts_with("count k"));
+        let short = Contract::default().check(&Forgetful(Mean(|count| count)), &data).unwrap_err();
+        assert!(short.to_string().contains("members' predictions"), "{short}");
     }
 }

@@ -29,8 +29,8 @@ use crate::timing::Effort;
 /// Time equibag beside R, NumPy and scikit-learn, and check that the answers agree.
 ///
 /// The ratio is the peer's best time over ours. The peers are given their counts. Our time includes
-/// drawing them, but for the library in the survey. The exit status is 1 if a run fails or an answer differs; a missed target is
-/// only reported.
+/// drawing them, but for the library in the survey. The exit status is 1 if a run fails or an
+/// answer differs; a missed target is only reported.
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask peers")]
 struct Arguments {

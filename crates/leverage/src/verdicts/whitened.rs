@@ -147,7 +147,8 @@ impl Whitened {
         }
     }
 
-    /// The lower triangle of the dense columns' Gram matrix at `rows`, and their products with `response`.
+    /// The lower triangle of the dense columns' Gram matrix at `rows`, and their products with
+    /// `response`.
     fn normal_equations(&self, rows: &[usize], response: &[f64]) -> (Mat<f64>, Vec<f64>) {
         let (width, tasks) = (self.matrix().ncols(), rows.len().div_ceil(TASK_ROWS));
         let sum_over_task = |task: usize| {

@@ -75,7 +75,8 @@ impl Slopes {
         let target = triangle.get(..count, count);
         let mut inverse = Mat::identity(count, count + 1);
         inverse.col_mut(count).copy_from(target);
-        // The inverse is a triangle too, so a panel of its columns needs only the rows down to its end.
+        // The inverse is a triangle too, so a panel of its columns needs only the rows down to its
+        // end.
         let (mut panels, mut rest) = (Vec::new(), inverse.as_mut());
         for columns in parallel::even_runs(0..count + 1, PANEL) {
             let panel;

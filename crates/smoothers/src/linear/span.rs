@@ -77,7 +77,8 @@ impl Standardized {
         Self { directions, factors, least_share, references }
     }
 
-    /// A nearly orthonormal basis of the equations, if they are far from dependent. That takes no pivoting to see.
+    /// A nearly orthonormal basis of the equations, if they are far from dependent. That takes no
+    /// pivoting to see.
     fn row_space_if_independent(&self) -> Option<Mat<f64>> {
         let count = Some(self.directions.ncols()).filter(|&count| count > 0)?;
         let (triangle, mut inverse) =

@@ -5,8 +5,9 @@ use faer::MatMut;
 
 use super::solution::{Solution, Split};
 
-/// Q at the present rows of a fit: a few dense columns, and one for each level of its largest factor
-/// but the first. A row has at most one cell in the latter, so it costs the same with any number of them.
+/// Q at the present rows of a fit: a few dense columns, and one for each level of its largest
+/// factor but the first. A row has at most one cell in the latter, so it costs the same with any
+/// number of them.
 #[derive(Debug)]
 pub struct SplitWhitening<'a> {
     pub(super) solution: &'a Solution,

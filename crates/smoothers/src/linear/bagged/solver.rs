@@ -146,7 +146,8 @@ impl<'a> Solver<'a> {
         self.whitened.fit.solution.levels().any(|level| totals[level.code] == 0.0)
     }
 
-    /// False if a member's `step` undoes nearly all of the plain fit, as when it lacks a wild response.
+    /// False if a member's `step` undoes nearly all of the plain fit, as when it lacks a wild
+    /// response.
     fn keeps_digits(&self, step: &[f64], levels: &OfLevels) -> bool {
         let absorbed = self.absorbed.iter().zip(&levels.sums);
         let of_levels = absorbed.flat_map(|(absorbed, sums)| absorbed.steps(sums, step));
