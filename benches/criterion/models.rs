@@ -36,6 +36,7 @@ fn jobs() -> Vec<Job> {
         (Predict, Tree, classes, 10),
         (Influence, Tree, plain(500, 10), 20),
         (Predict, Knn, plain(10_000, 5), 50),
+        (Predict, Knn, plain(10_000, 50), 10),
         (Influence, Knn, plain(2000, 5), 50),
         (Predict, Mlp, plain(2000, 10), 4),
         (Predict, Lda, classes, 20),
@@ -43,6 +44,7 @@ fn jobs() -> Vec<Job> {
         (Predict, Mean, plain(10_000, 1), 100),
         (Predict, Median, plain(10_000, 1), 100),
         (Assess, Ols, plain(2000, 10), 100),
+        (Assess, Ols, Recipe { levels: 2000, ..plain(10_000, 5) }, 20),
     ]
     .map(|(task, model, recipe, bags)| Job::new(task, model, recipe, bags))
     .into_iter()
