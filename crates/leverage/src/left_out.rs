@@ -50,7 +50,7 @@ impl<'a> LeaveOneOut<'a> {
                 rows.clone(),
                 #[inline(always)]
                 |_, complement, remainder| {
-                    (complement < CANCELLED) | (remainder < CANCELLED) & (noise.freedom > 1.0)
+                    (complement < CANCELLED) | ((remainder < CANCELLED) & (noise.freedom > 1.0))
                 },
             );
             let any = cancels.iter().fold(false, |any, cancels| any | cancels);

@@ -9,8 +9,8 @@ use super::elimination::Elimination;
 use super::penalty::Root;
 use super::reduced::Reduced;
 use super::scaling::Scaling;
-use super::slopes::Slopes;
 use super::solution::Solution;
+use super::solved::Solved;
 
 /// A basis with its penalty: all that stays fixed from one resample to the next.
 #[derive(Debug, Clone)]
@@ -35,7 +35,7 @@ impl Criterion {
 
     pub(super) fn solve_reduced(&self, reduced: Reduced) -> Result<Solution, Error> {
         let root = self.root(&reduced.scaling);
-        let mut solved = Slopes::new(&self.basis, &reduced, root.as_ref())?;
+        let mut solved = Solved::new(&self.basis, &reduced, root.as_ref())?;
         if let Some(row) = &reduced.intercept_row {
             solved = solved.with_intercept(row.as_ref(), reduced.scaling.target);
         }

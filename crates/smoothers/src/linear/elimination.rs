@@ -9,11 +9,12 @@ use numeric::matrix::product;
 
 use super::basis::{Basis, Term};
 use super::penalty::Root;
+use super::pivoted::{Pivoted, RANK_CUT};
 use super::scaling::Scaling;
 use super::shortening::{Shortening, Spreads, indicator_lengths};
-use super::slopes::{FAINT, Slopes, penalized};
 use super::solution::{Level, Split};
-use super::span::{RANK_CUT, independent_and_free, independent_rows};
+use super::solved::{FAINT, Solved, penalized};
+use super::span::independent_and_free;
 use super::triangle::Triangle;
 use super::within::Within;
 
@@ -51,18 +52,22 @@ impl<'a> Elimination<'a> {
 
     /// The coefficients and the dense columns of T, with a row for every column of the basis. `None`
     /// where a faint penalty or weight leaves the rank in doubt, or a sum overflows.
-    pub(super) fn solve(&self, root: Option<&Root>) -> Option<(Slopes, Split)> {
+    pub(super) fn solve(&self, root: Option<&Root>) -> Option<(Solved, Split)> {
         let levels = self.levels(root)?;
         let mut triangle = self.triangle(self.within.deviations.as_ref(), &levels, root);
         if !triangle.is_all_finite() {
             return None;
         }
-        let mut slopes = Slopes::of_triangle(triangle.get(1.., 1..));
-        if root.is_some() && !slopes.are_apart(&self.uncentred_norms, FAINT) {
-            let norms = [&[0.0], &self.uncentred_norms[..]].concat();
-            let independent = independent_rows(self.within.deviations.as_ref(), &norms);
-            triangle = self.triangle(independent.as_ref(), &levels, root);
-            slopes = Slopes::of_triangle(triangle.get(1.., 1..));
+        let mut slopes = Solved::of_triangle(triangle.get(1.., 1..));
+        if root.is_some() {
+            let norms = Vec::from_iter(
+                (0..self.basis.dense_width()).map(|j| self.within.length_about(j, 0.0)),
+            );
+            if !slopes.are_apart(&norms[1..], FAINT) {
+                let independent = Pivoted::of_all(self.within.deviations.as_ref(), &norms).rows;
+                triangle = self.triangle(independent.as_ref(), &levels, root);
+                slopes = Solved::of_triangle(triangle.get(1.., 1..));
+            }
         }
         let is_independent = slopes.are_apart(&self.uncentred_norms, RANK_CUT);
         let absent = levels.iter().filter(|level| level.is_none()).count() - 1;
@@ -79,7 +84,7 @@ impl<'a> Elimination<'a> {
         }
 
         let mut solved = slopes.with_intercept(triangle.row(0), self.scaling.target);
-        solved.inverse = self.extend(solved.inverse, &levels, Some(solved.coordinates.len()));
+        solved.columns = self.extend(solved.columns, &levels, Some(solved.coordinates.len()));
         solved.deficiency += absent;
         let mut level_norms = vec![0.0; self.basis.width()];
         for level in levels.iter().flatten() {
@@ -91,7 +96,7 @@ impl<'a> Elimination<'a> {
 
     /// One solution of `triangle` in the columns that have `lengths`, and the directions of the dense
     /// coefficients that are free among them.
-    fn solve_singular(&self, triangle: MatRef<'_, f64>, lengths: &[f64]) -> (Slopes, Mat<f64>) {
+    fn solve_singular(&self, triangle: MatRef<'_, f64>, lengths: &[f64]) -> (Solved, Mat<f64>) {
         let (body, count) = (triangle.get(1.., 1..), self.uncentred_norms.len());
         let live = (0..count).filter(|slope| lengths[self.factor.1.column_beside(slope + 1)] > 0.0);
         let (span, free) = independent_and_free(body, live.collect(), &self.uncentred_norms);
@@ -100,7 +105,7 @@ impl<'a> Elimination<'a> {
             0 => -along[(0, k)] / triangle[(0, 0)],
             _ => free[(j - 1, k)],
         });
-        (Slopes::in_span(body, span), free)
+        (Solved::in_span(body, span), free)
     }
 
     /// As [`Split::levels`]. `None` if a penalized fit has a level with neither rows nor a penalty.

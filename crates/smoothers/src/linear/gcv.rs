@@ -45,10 +45,10 @@ fn by_fits(
         let root = root(lambda);
         let (mut solved, split) = elimination.solve(Some(&root))?;
         let (width, rank) = (basis.width(), solved.coordinates.len());
-        let squares = elimination.residual_squares(solved.inverse.col_as_slice(rank));
+        let squares = elimination.residual_squares(solved.columns.col_as_slice(rank));
         // The penalty's rows take their leverage from the data's.
-        solved.inverse.truncate(width, rank);
-        let variances = squared_row_norms(&solved.inverse);
+        solved.columns.truncate(width, rank);
+        let variances = squared_row_norms(&solved.columns);
         let dense = (1..width).map(|j| root.column_norm(j - 1).powi(2) * variances[j]);
         let of_levels = split.levels.iter().flatten().map(|level| level.penalty / level.total);
         Some((squares, width as f64 - dense.chain(of_levels).sum::<f64>()))

@@ -1,7 +1,7 @@
 //! Weighted, penalized least squares: the paper's Appendix A.
 //!
 //! A fit passes through [`basis`] (features to columns), [`reduced`] (rows to a triangle) and
-//! [`slopes`] (a triangle to coefficients), or with a large factor through [`elimination`].
+//! [`solved`] (a triangle to coefficients), or with a large factor through [`elimination`].
 //! [`bagged`] reuses one fit for all resamples.
 
 mod bagged;
@@ -15,12 +15,13 @@ mod gcv;
 mod learner;
 mod model;
 mod penalty;
+mod pivoted;
 mod powers;
 mod reduced;
 mod scaling;
 mod shortening;
-mod slopes;
 mod solution;
+mod solved;
 mod span;
 mod split;
 mod triangle;

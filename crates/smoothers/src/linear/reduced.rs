@@ -56,6 +56,15 @@ impl Reduced {
         Ok(Self { scaling, intercept_row, body, uncentred_norms })
     }
 
+    /// The length of each slope's column as it was reduced, which its rounding goes with.
+    pub(super) fn standardized_norms(&self) -> Vec<f64> {
+        let along_intercept =
+            |slope: usize| self.intercept_row.as_ref().map_or(0.0, |row| row[1 + slope]);
+        (0..self.slopes())
+            .map(|slope| self.body.col(slope).norm_l2().hypot(along_intercept(slope)))
+            .collect()
+    }
+
     pub(super) fn slopes(&self) -> usize {
         self.uncentred_norms.len()
     }

@@ -12,7 +12,7 @@ use super::model::LinearModel;
 use super::penalty::Root;
 use super::scaling::Scaling;
 use super::shortening::Shortening;
-use super::slopes::Slopes;
+use super::solved::Solved;
 
 #[derive(Debug, Clone)]
 pub(super) struct Solution {
@@ -57,11 +57,11 @@ impl Solution {
     pub(super) fn new(
         basis: &Arc<Basis>,
         scaling: Scaling,
-        solved: Slopes,
+        solved: Solved,
         root: Option<Root>,
         split: Option<Split>,
     ) -> Result<Self, Error> {
-        let Slopes { inverse: mut whitening, coordinates, deficiency } = solved;
+        let Solved { columns: mut whitening, coordinates, deficiency } = solved;
         let rank = coordinates.len();
         let mut standardized = whitening.col_as_slice(rank).to_vec();
         split.iter().flat_map(|split| &split.shortening).for_each(|to| to.apply(&mut standardized));

@@ -1,21 +1,18 @@
 //! Where the slopes may lie when the rows alone do not fix them.
 //!
-//! Each function gives a matrix whose columns span the solution. Within that span the problem has
-//! full rank.
+//! A span is a matrix, of whose columns the solution is a combination. Within it the problem has full
+//! rank.
 
-use faer::linalg::solvers::ColPivQr;
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use faer::{Col, ColRef, Mat, MatRef, Par};
 use numeric::matrix::product;
 
 use super::basis::Basis;
+use super::pivoted::{Pivoted, RANK_CUT};
 use super::reduced::Reduced;
 use super::triangle::Triangle;
 
-/// A column is dependent if it is nearer to the others than this share of its uncentred norm.
-/// Copied columns leave about 1e-15, and the smallest true pivot of NIST's Filip is 6e-10.
-pub(super) const RANK_CUT: f64 = 1e-12;
-/// Equations this far from dependent, on the same scale, are nowhere near that cut.
+/// Equations this far from dependent, on the same scale, are nowhere near the rank cut.
 const CLEARLY_APART: f64 = 1e-6;
 
 /// The span of the shortest solution of the equations `rows`, where length is measured on
@@ -34,7 +31,7 @@ pub(super) fn minimum_norm(basis: &Basis, reduced: &Reduced, rows: MatRef<'_, f6
             return standardized.to_slopes(row_space.as_ref());
         }
     }
-    let independent = independent_rows(rows, &norms);
+    let independent = Pivoted::of_all(rows, &norms).rows;
     let standardized = Standardized::new(basis, reduced, &norms, independent.as_ref());
     standardized.to_slopes(orthonormal_basis(standardized.directions.as_ref()).as_ref())
 }
@@ -122,23 +119,6 @@ pub(super) fn ridge_row_space(reduced: &Reduced, root: &[f64]) -> Option<Mat<f64
     Some(span)
 }
 
-/// As many combinations of `rows` as the rank of the columns that have `norms`. Any further column,
-/// such as the target, is combined likewise.
-pub(super) fn independent_rows(rows: MatRef<'_, f64>, norms: &[f64]) -> Mat<f64> {
-    let Some((pivoted, rank)) = pivoted(rows, &Vec::from_iter(0..norms.len()), norms) else {
-        return Mat::zeros(0, rows.ncols());
-    };
-    let (triangle, (_, position)) = (pivoted.thin_R(), pivoted.P().arrays());
-    let mut independent =
-        Mat::from_fn(rank, norms.len(), |i, j| triangle[(i, position[j])] * norms[j]);
-    for further in rows.get(.., norms.len()..).col_iter() {
-        let turned =
-            product(pivoted.compute_thin_Q().subcols(0, rank).transpose(), further.as_mat());
-        independent.push_col(turned.col(0));
-    }
-    independent
-}
-
 /// The span of as many of the `live` columns of `rows` as their rank, and for each of the other live
 /// ones a direction in which the equations do not change.
 pub(super) fn independent_and_free(
@@ -146,40 +126,15 @@ pub(super) fn independent_and_free(
     live: Vec<usize>,
     norms: &[f64],
 ) -> (Mat<f64>, Mat<f64>) {
-    let (mut triangle, order) = match pivoted(rows, &live, norms) {
-        Some((pivoted, rank)) => {
-            let order = pivoted.P().arrays().0.iter().map(|&k| live[k]).collect();
-            (pivoted.thin_R().subrows(0, rank).to_owned(), order)
-        }
-        None => (Mat::zeros(0, live.len()), live),
-    };
-    let rank = triangle.nrows();
-    let (leading, mut dependent) = triangle.as_mut().split_at_col_mut(rank);
-    solve_upper_triangular_in_place(leading.as_ref(), dependent.as_mut(), Par::Seq);
-    let mut free = Mat::zeros(norms.len(), dependent.ncols());
-    for (k, &own) in order[rank..].iter().enumerate() {
-        free[(own, k)] = norms[own].recip();
-        order[..rank]
-            .iter()
-            .zip(dependent.as_ref().col(k).iter())
-            .for_each(|(&j, share)| free[(j, k)] = -share / norms[j]);
-    }
-    (Mat::from_fn(norms.len(), rank, |j, k| f64::from(j == order[k])), free)
-}
-
-/// Pivoted QR of these `columns` of `rows`, each over its entry of `norms`, and their rank unless it
-/// is 0. A column with no norm is all zeros.
-fn pivoted(
-    rows: MatRef<'_, f64>,
-    columns: &[usize],
-    norms: &[f64],
-) -> Option<(ColPivQr<f64>, usize)> {
-    let cell = |i: usize, j: usize| if norms[j] > 0.0 { rows[(i, j)] / norms[j] } else { 0.0 };
-    let scaled = Mat::from_fn(rows.nrows(), columns.len(), |i, k| cell(i, columns[k]));
-    let pivoted = (scaled.norm_max() > RANK_CUT).then(|| scaled.col_piv_qr())?;
-    let pivots = pivoted.thin_R().diagonal().column_vector();
-    let rank = pivots.iter().take_while(|pivot| pivot.abs() > RANK_CUT).count();
-    Some((pivoted, rank))
+    let Pivoted { rows, order } = Pivoted::new(rows, live, norms);
+    let (independent, dependent) = order.split_at(rows.nrows());
+    let [triangle, mut shares] = [independent, dependent]
+        .map(|columns| Mat::from_fn(rows.nrows(), columns.len(), |i, k| rows[(i, columns[k])]));
+    solve_upper_triangular_in_place(triangle.as_ref(), shares.as_mut(), Par::Seq);
+    let [span, own] = [independent, dependent]
+        .map(|columns| Mat::from_fn(norms.len(), columns.len(), |j, k| f64::from(j == columns[k])));
+    let free = own - product(span.as_ref(), shares.as_ref());
+    (span, free)
 }
 
 /// The direction of each reference level: up with the constant, and down with the other levels.

@@ -54,6 +54,28 @@ fn tangled(data: &Dataset, tangles: [bool; 4]) -> Dataset {
     with_columns(data, picked.map(|(column, _)| column).chain(columns.to_vec()).collect())
 }
 
+#[test]
+fn an_offset_hides_no_column_among_dependent_ones() {
+    for (levels, lambda) in [(14, 0.0), (14, 0.5), (14, 1e-11), (6, 0.0), (6, 0.5), (6, 1e-11)] {
+        for rows in 29..45_u32 {
+            let y: Vec<f64> = (0..rows).map(|i| f64::from(i * i % 11)).collect();
+            let [found, expected] = [1e9, 0.0].map(|offset| {
+                let columns = vec![
+                    Column::numeric("x", Vec::from_iter(y.iter().map(|y| offset + y))).unwrap(),
+                    factor("f", levels, (0..rows).map(|i| i % levels)),
+                    factor("g", 4, (0..rows).map(|i| i % 2 * 2 + (i / levels + i / 3) % 2)),
+                ];
+                let features = Features::new(y.len(), columns).unwrap();
+                let data =
+                    Dataset::new(features, Column::numeric("y", y.clone()).unwrap()).unwrap();
+                let model = Linear::ridge(&data, Some(lambda)).unwrap();
+                model.solve(data.sample()).unwrap().fitted().to_vec()
+            });
+            assert_close(&found, &expected, 1e-10);
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 

@@ -7,26 +7,27 @@ use numeric::matrix::product;
 
 use super::basis::{Basis, check_size};
 use super::penalty::Root;
+use super::pivoted::{Pivoted, RANK_CUT};
 use super::reduced::Reduced;
 use super::scaling::Standardizer;
-use super::span::{self, RANK_CUT};
+use super::span;
 use super::triangle::Triangle;
 
 /// The columns of a triangle's inverse that one thread solves for.
 const PANEL: usize = 64;
-/// Where a penalty keeps dependent columns only this far apart, the rounding in their rows would
-/// outweigh it in the eighth digit. Those rows are first cut to their rank.
+/// If penalized columns are this near to dependent, as standardized, the rounding in their rows could
+/// reach the eighth digit. Those rows are then first cut to their rank.
 pub(super) const FAINT: f64 = 1e-4;
 
 /// The solution of some equations.
-pub(super) struct Slopes {
-    /// T, and the coefficients as one more column.
-    pub(super) inverse: Mat<f64>,
+pub(super) struct Solved {
+    /// Those of T, and then the coefficients.
+    pub(super) columns: Mat<f64>,
     pub(super) coordinates: Vec<f64>,
     pub(super) deficiency: usize,
 }
 
-impl Slopes {
+impl Solved {
     /// Solves all of `reduced` but the intercept's equation.
     pub(super) fn new(
         basis: &Basis,
@@ -50,11 +51,12 @@ impl Slopes {
             check_size(count.max(1), count.max(1))?;
             stacked = penalized(body, root.to_dense());
             let slopes = Self::of_triangle(stacked.as_ref());
-            if slopes.are_apart(&reduced.uncentred_norms, FAINT) {
+            let norms = reduced.standardized_norms();
+            if !slopes.are_apart(&norms, FAINT) {
+                stacked = penalized(Pivoted::of_all(body, &norms).rows.as_ref(), root.to_dense());
+            } else if slopes.are_apart(&reduced.uncentred_norms, RANK_CUT) {
                 return Ok(slopes);
             }
-            let independent = span::independent_rows(body, &reduced.uncentred_norms);
-            stacked = penalized(independent.as_ref(), root.to_dense());
             equations = stacked.as_ref();
         }
         if equations.nrows() > count {
@@ -73,21 +75,21 @@ impl Slopes {
     pub(super) fn of_triangle(triangle: MatRef<'_, f64>) -> Self {
         let count = triangle.ncols() - 1;
         let target = triangle.get(..count, count);
-        let mut inverse = Mat::identity(count, count + 1);
-        inverse.col_mut(count).copy_from(target);
+        let mut columns = Mat::identity(count, count + 1);
+        columns.col_mut(count).copy_from(target);
         // The inverse is a triangle too, so a panel of its columns needs only the rows down to its
         // end.
-        let (mut panels, mut rest) = (Vec::new(), inverse.as_mut());
-        for columns in parallel::even_runs(0..count + 1, PANEL) {
+        let (mut panels, mut rest) = (Vec::new(), columns.as_mut());
+        for run in parallel::even_runs(0..count + 1, PANEL) {
             let panel;
-            (panel, rest) = rest.split_at_col_mut(columns.len());
-            panels.push(panel.subrows_mut(0, count.min(columns.end)));
+            (panel, rest) = rest.split_at_col_mut(run.len());
+            panels.push(panel.subrows_mut(0, count.min(run.end)));
         }
         parallel::map(panels, PANEL * count * count / 60, |panel| {
             let side = panel.nrows();
             solve_upper_triangular_in_place(triangle.get(..side, ..side), panel, Par::Seq);
         });
-        Self { inverse, coordinates: target.iter().copied().collect(), deficiency: 0 }
+        Self { columns, coordinates: target.iter().copied().collect(), deficiency: 0 }
     }
 
     /// Solves `equations` within a `span` on which they have full rank.
@@ -99,15 +101,15 @@ impl Slopes {
 
     /// Turns a solution in the coordinates of `span` into one for the slopes themselves.
     fn within(self, span: MatRef<'_, f64>, deficiency: usize) -> Self {
-        Self { inverse: product(span, self.inverse.as_ref()), deficiency, ..self }
+        Self { columns: product(span, self.columns.as_ref()), deficiency, ..self }
     }
 
-    /// Whether every column is further from the others than this `share` of its uncentred norm.
-    pub(super) fn are_apart(&self, uncentred_norms: &[f64], share: f64) -> bool {
+    /// Whether every column is further from the others than this `share` of its entry of `norms`.
+    pub(super) fn are_apart(&self, norms: &[f64], share: f64) -> bool {
         // Row j of T has length 1 / (the distance of column j from all the others).
-        let mut closeness = vec![0.0; uncentred_norms.len()];
+        let mut closeness = vec![0.0; norms.len()];
         for k in 0..self.coordinates.len() {
-            let terms = self.inverse.col_as_slice(k).iter().zip(uncentred_norms);
+            let terms = self.columns.col_as_slice(k).iter().zip(norms);
             closeness.iter_mut().zip(terms).for_each(|(sum, (t, norm))| *sum += (t * norm).powi(2));
         }
         closeness.iter().all(|sum| share * sum.sqrt() < 1.0)
@@ -116,14 +118,14 @@ impl Slopes {
     /// One more step of back substitution, for T and the coefficients alike. The intercept's `row`
     /// ends with the standardized `target`.
     pub(super) fn with_intercept(mut self, row: RowRef<'_, f64>, target: Standardizer) -> Self {
-        let (count, last) = self.inverse.shape();
-        let known = product(row.subcols(1, count).as_mat(), self.inverse.as_ref());
-        self.inverse = Mat::from_fn(count + 1, last + 1, |i, j| match (i, j) {
+        let (count, last) = self.columns.shape();
+        let known = product(row.subcols(1, count).as_mat(), self.columns.as_ref());
+        self.columns = Mat::from_fn(count + 1, last + 1, |i, j| match (i, j) {
             (0, 0) => 1.0 / row[0],
             (0, j) if j == last => (row[count + 1] - known[(0, j - 1)]) / row[0],
             (0, j) => -known[(0, j - 1)] / row[0],
             (_, 0) => 0.0,
-            (i, j) => self.inverse[(i - 1, j - 1)],
+            (i, j) => self.columns[(i - 1, j - 1)],
         });
         self.coordinates.insert(0, row[count + 1] + row[0] * (target.centre * target.scale));
         self
