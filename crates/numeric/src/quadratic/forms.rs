@@ -2,7 +2,7 @@
 //!
 //! What a few rows give of xᵀ L stays in registers while a panel of the triangle streams by.
 
-use pulp::Simd;
+use pulp::{Arch, Simd};
 
 use super::rows::{LINE, Listed};
 use super::triangle::{LowerTriangle, PANEL};
@@ -16,15 +16,15 @@ impl LowerTriangle {
     /// For each of the `rows` x, adds Σ Lⱼₖ xⱼ xₖ to the entry of `sums` that the list names it by.
     /// Any `weights`, one for each entry of the list, multiply the forms.
     pub fn add_forms(&self, rows: Listed<'_>, weights: Option<&[f64]>, sums: &mut [f64]) {
-        self.arch.dispatch(AddForms { triangle: self, rows, weights, sums });
+        Arch::new().dispatch(AddForms { triangle: self, rows, weights, sums });
     }
 }
 
-struct AddForms<'a> {
-    triangle: &'a LowerTriangle,
-    rows: Listed<'a>,
-    weights: Option<&'a [f64]>,
-    sums: &'a mut [f64],
+pub(super) struct AddForms<'a> {
+    pub(super) triangle: &'a LowerTriangle,
+    pub(super) rows: Listed<'a>,
+    pub(super) weights: Option<&'a [f64]>,
+    pub(super) sums: &'a mut [f64],
 }
 
 impl pulp::WithSimd for AddForms<'_> {

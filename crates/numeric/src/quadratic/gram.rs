@@ -3,7 +3,7 @@
 //! A tile of the triangle stays in registers while a run of rows streams by. One spilled sum would
 //! halve the speed, so run `cargo bench` after any change to these loops.
 
-use pulp::Simd;
+use pulp::{Arch, Simd};
 
 use super::rows::{LINE, Listed, RUN};
 use super::triangle::{LowerTriangle, PANEL};
@@ -17,20 +17,20 @@ const MOST_CELLS: usize = 24;
 impl LowerTriangle {
     /// Adds x xᵀ for each of the `rows` x.
     pub fn add_gram(&mut self, rows: Listed<'_>) {
-        self.arch.dispatch(AddGram { triangle: self, rows, weighted: None });
+        Arch::new().dispatch(AddGram { triangle: self, rows, weighted: None });
     }
 
     /// Adds w x xᵀ for each of the `rows` x. There is a weight w for each entry of the list, and none
     /// is negative. `room` is work space, to be reused from call to call.
     pub fn add_weighted_gram(&mut self, rows: Listed<'_>, weights: &[f64], room: &mut Buffer<f64>) {
-        self.arch.dispatch(AddGram { triangle: self, rows, weighted: Some((weights, room)) });
+        Arch::new().dispatch(AddGram { triangle: self, rows, weighted: Some((weights, room)) });
     }
 }
 
-struct AddGram<'a> {
-    triangle: &'a mut LowerTriangle,
-    rows: Listed<'a>,
-    weighted: Option<(&'a [f64], &'a mut Buffer<f64>)>,
+pub(super) struct AddGram<'a> {
+    pub(super) triangle: &'a mut LowerTriangle,
+    pub(super) rows: Listed<'a>,
+    pub(super) weighted: Option<(&'a [f64], &'a mut Buffer<f64>)>,
 }
 
 impl pulp::WithSimd for AddGram<'_> {

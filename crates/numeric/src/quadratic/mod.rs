@@ -14,18 +14,11 @@ pub use triangle::{LowerTriangle, packed_length, pairs, unpack};
 
 #[cfg(test)]
 mod tests {
-    use pulp::Arch;
+    use pulp::{Simd, WithSimd};
 
+    use super::forms::AddForms;
+    use super::gram::AddGram;
     use super::*;
-
-    /// Every instruction set that this processor can run.
-    fn all_archs() -> Vec<Arch> {
-        #[cfg(target_arch = "x86_64")]
-        let narrower = pulp::x86::V3::try_new().map(Arch::V3);
-        #[cfg(not(target_arch = "x86_64"))]
-        let narrower = None;
-        [Arch::new(), Arch::Scalar].into_iter().chain(narrower).collect()
-    }
 
     /// Small whole numbers, so that every order of summing gives the same result.
     fn whole(index: usize) -> f64 {
@@ -33,42 +26,60 @@ mod tests {
     }
 
     #[test]
-    fn the_kernels_equal_plain_sums_at_every_side() {
+    fn the_kernels_equal_plain_sums_at_every_side_and_vector_width() {
+        pulp::Arch::new().dispatch(Check);
+        Check.with_simd(pulp::Scalar);
+        Check.with_simd(pulp::Scalar128b);
+        Check.with_simd(pulp::Scalar256b);
+        Check.with_simd(pulp::Scalar512b);
+    }
+
+    struct Check;
+
+    impl WithSimd for Check {
+        type Output = ();
+
+        fn with_simd<S: Simd>(self, simd: S) {
+            (0..=57).for_each(|side| check(simd, side));
+        }
+    }
+
+    fn check<S: Simd>(simd: S, side: usize) {
         let listed: Vec<u32> = (0..150).map(|index| index * 37 % 90).collect();
         let weights: Vec<f64> = (0..listed.len()).map(|entry| whole(entry).powi(2)).collect();
-        for (arch, side) in
-            all_archs().into_iter().flat_map(|arch| (0..=57).map(move |side| (arch, side)))
-        {
-            // A column past the triangle's side must not be counted.
-            let mut matrix = RowMatrix::zeros(100, side + 1);
-            for row in 0..100 {
-                matrix.row_mut(row).iter_mut().zip(row * 7..).for_each(|(x, at)| *x = whole(at));
-            }
-            let (entries, rows) = (side % 5..140, matrix.listed(10, &listed));
-            let x = |entry: usize| matrix.row(10 + listed[entry] as usize);
-
-            let mut triangle = LowerTriangle::zeros_for(arch, side);
-            let rows = rows.part(entries.clone());
-            triangle.add_gram(rows);
-            triangle.add_weighted_gram(rows, &weights[entries.clone()], &mut Default::default());
-            let mut packed = vec![0.0; packed_length(side)];
-            triangle.add_to_packed(&mut packed);
-            let cell = |(j, k): (usize, usize)| {
-                entries.clone().map(|at| (1.0 + weights[at]) * x(at)[j] * x(at)[k]).sum()
-            };
-            assert_eq!(packed, pairs(side).map(cell).collect::<Vec<f64>>(), "{arch:?}, {side}");
-
-            let (mut triangle, mut sums) = (LowerTriangle::zeros_for(arch, side), vec![1.0; 90]);
-            triangle.set_packed(&packed);
-            triangle.add_forms(rows, None, &mut sums);
-            triangle.add_forms(rows, Some(&weights[entries.clone()]), &mut sums);
-            let mut expected = vec![1.0; 90];
-            for at in entries.clone() {
-                let terms = pairs(side).zip(&packed).map(|((j, k), l)| l * x(at)[j] * x(at)[k]);
-                expected[listed[at] as usize] += (1.0 + weights[at]) * terms.sum::<f64>();
-            }
-            assert_eq!(sums, expected, "{arch:?}, {side}");
+        // A column past the triangle's side must not be counted.
+        let mut matrix = RowMatrix::zeros(100, side + 1);
+        for row in 0..100 {
+            matrix.row_mut(row).iter_mut().zip(row * 7..).for_each(|(x, at)| *x = whole(at));
         }
+        let (entries, rows) = (side % 5..140, matrix.listed(10, &listed));
+        let x = |entry: usize| matrix.row(10 + listed[entry] as usize);
+
+        let mut triangle = LowerTriangle::with_lanes(S::F64_LANES, side);
+        let rows = rows.part(entries.clone());
+        let weights_of_part = &weights[entries.clone()];
+        for weighted in [None, Some((weights_of_part, &mut Default::default()))] {
+            simd.vectorize(AddGram { triangle: &mut triangle, rows, weighted });
+        }
+        let mut packed = vec![0.0; packed_length(side)];
+        triangle.add_to_packed(&mut packed);
+        let cell = |(j, k): (usize, usize)| {
+            entries.clone().map(|at| (1.0 + weights[at]) * x(at)[j] * x(at)[k]).sum()
+        };
+        assert_eq!(packed, pairs(side).map(cell).collect::<Vec<f64>>(), "{simd:?}, {side}");
+
+        let (mut triangle, mut sums) =
+            (LowerTriangle::with_lanes(S::F64_LANES, side), vec![1.0; 90]);
+        triangle.set_packed(&packed);
+        for weights in [None, Some(weights_of_part)] {
+            simd.vectorize(AddForms { triangle: &triangle, rows, weights, sums: &mut sums });
+        }
+        let mut expected = vec![1.0; 90];
+        for at in entries.clone() {
+            let terms = pairs(side).zip(&packed).map(|((j, k), l)| l * x(at)[j] * x(at)[k]);
+            expected[listed[at] as usize] += (1.0 + weights[at]) * terms.sum::<f64>();
+        }
+        assert_eq!(sums, expected, "{simd:?}, {side}");
     }
 
     #[test]

@@ -30,8 +30,8 @@ pub fn unpack(packed: &[f64], side: usize) -> Mat<f64> {
 /// A lower triangle, cut into panels of columns whose rows are whole vectors.
 #[derive(Debug, Clone)]
 pub struct LowerTriangle {
-    /// The width of its vectors decides the layout.
-    pub(super) arch: Arch,
+    /// The width of the processor's vectors decides the layout.
+    lanes: usize,
     pub(super) side: usize,
     pub(super) cells: Buffer<f64>,
 }
@@ -59,14 +59,13 @@ fn panels(side: usize, lanes: usize) -> impl Iterator<Item = [Step; PANEL]> {
 impl LowerTriangle {
     /// A triangle of zeros.
     pub fn zeros(side: usize) -> Self {
-        Self::zeros_for(Arch::new(), side)
+        Self::with_lanes(Arch::new().dispatch(Lanes), side)
     }
 
-    pub(super) fn zeros_for(arch: Arch, side: usize) -> Self {
-        let lanes = arch.dispatch(Lanes);
+    pub(super) fn with_lanes(lanes: usize, side: usize) -> Self {
         let vectors: usize =
             panels(side, lanes).flatten().map(|step| step.rows.len() * step.vectors).sum();
-        Self { arch, side, cells: Buffer::zeros(vectors * lanes) }
+        Self { lanes, side, cells: Buffer::zeros(vectors * lanes) }
     }
 
     /// Takes its cells from `packed`.
@@ -110,7 +109,7 @@ impl LowerTriangle {
 
     /// For each row of each panel, where it starts in `cells` and where it lies in packed order.
     fn runs(&self) -> impl Iterator<Item = (usize, Range<usize>)> + use<> {
-        let (lanes, mut next) = (self.arch.dispatch(Lanes), 0);
+        let (lanes, mut next) = (self.lanes, 0);
         panels(self.side, lanes).flatten().flat_map(move |Step { rows, first_column, vectors }| {
             let (start, width) = (next, vectors * lanes);
             next += rows.len() * width;
