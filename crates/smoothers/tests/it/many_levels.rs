@@ -1,7 +1,7 @@
 //! A large factor is solved level by level. It must act as its indicators do.
 
 use estimator::{Column, Dataset, Features, Learner, Model, Refitting, Seed};
-use smoothers::{Linear, LinearOptions, Penalty, Plan};
+use smoothers::{Linear, LinearOptions, Penalty, Plan, Smoother};
 
 use crate::bagging::assert_equals_refits;
 use crate::designs::{assert_close, factor, normals, random, weighted, with_columns};
@@ -83,6 +83,22 @@ fn bags_equal_their_refits_whatever_levels_are_unused_or_tangled() {
                 assert_equals_refits(&data, &model, &resamples, 1e-10);
             }
         }
+    }
+}
+
+#[test]
+fn no_bagged_leverage_passes_one_beside_an_almost_weightless_level() {
+    let codes = [1, 8, 6, 8, 5, 11, 3, 10, 4, 8, 3, 8, 2, 12, 1, 10, 2, 13, 4, 7];
+    let factors =
+        [factor("f", 14, (0..20).map(|row| row % 14)), factor("g", 14, codes.into_iter())];
+    let weights = Vec::from_iter((0..20).map(|row| if row % 14 == 0 { 1e-18 } else { 1.0 }));
+    for seed in (0..100).map(Seed) {
+        let numeric = random(seed, 20, 3, &[]);
+        let data = with_columns(&numeric, [&factors, numeric.features().columns()].concat());
+        let data = data.with_weights(weights.clone()).unwrap();
+        let resamples = Plan { bags: 6, seed, ..Plan::default() }.draw(20).unwrap();
+        let bag = Linear::least_squares(&data).unwrap().smooth_bag(data.sample(), &resamples);
+        assert!(bag.unwrap().leverage.iter().all(|&leverage| leverage <= 1.0 + 1e-9), "{seed:?}");
     }
 }
 

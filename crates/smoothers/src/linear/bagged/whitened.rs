@@ -135,7 +135,8 @@ impl<'a> Whitened<'a> {
             &mut (Mat::new(), Block::new()),
         );
         // An absent row's form may be anything, infinity included.
-        let weigh = |weight: f64, form: f64| if weight > 0.0 { weight * form } else { 0.0 };
+        let weigh =
+            |weight: f64, form: f64| if weight > 0.0 { (weight * form).min(1.0) } else { 0.0 };
         let weights = rows.zip(counts).map(|(row, count)| count * self.sample.loss_weight(row));
         weights.zip(forms).map(|(weight, form)| weigh(weight, form)).collect()
     }
