@@ -11,6 +11,8 @@ use crate::vector::prefetch;
 /// The rows that share each load of the triangle. Fewer would wait for their own sums, and more
 /// would leave AVX2 no register to spare.
 const TOGETHER: usize = 5;
+/// How many rows early each starts to load. With more, its page would have to be looked up twice.
+const AHEAD: usize = 12;
 
 impl LowerTriangle {
     /// For each of the `rows` x, adds Σ Lⱼₖ xⱼ xₖ to the entry of `sums` that the list names it by.
@@ -53,7 +55,8 @@ impl AddForms<'_> {
     #[inline(always)]
     fn add<S: Simd, const ROWS: usize>(&mut self, simd: S, mut cells: &[S::f64s], first: usize) {
         let Self { triangle: &LowerTriangle { side, .. }, rows, weights, .. } = *self;
-        let (listed, upcoming) = (&rows.rows[first..][..ROWS], rows.upcoming(first..first + ROWS));
+        let (listed, upcoming) =
+            (&rows.rows[first..][..ROWS], rows.upcoming(first..first + ROWS, AHEAD));
         let (mut x, mut next) = ([&[][..]; ROWS], [std::ptr::null(); ROWS]);
         for k in 0..ROWS {
             x[k] = rows.start(listed[k], side.next_multiple_of(S::F64_LANES));

@@ -5,10 +5,13 @@
 
 use pulp::{Arch, Simd};
 
-use super::rows::{LINE, Listed, RUN};
+use super::rows::{LINE, Listed};
 use super::triangle::{LowerTriangle, PANEL};
 use crate::Buffer;
 
+/// The most rows in a run. Each lies on a page of its own, as does each of the next run, and a
+/// processor keeps about 64 pages at hand.
+const RUN: usize = 24;
 /// The rows of a tile below the diagonal. With the operands, that leaves AVX2 one register.
 const TALLEST: usize = 6;
 /// The most vectors in a tile: those on the diagonal, with AVX-512.
@@ -42,14 +45,14 @@ impl pulp::WithSimd for AddGram<'_> {
         let (side, cells) = (triangle.side, S::as_mut_simd_f64s(&mut triangle.cells).0);
         let stride = side.next_multiple_of(LINE);
         let mut starts = [&[][..]; RUN];
-        for entries in rows.runs() {
-            let (listed, upcoming) = (&rows.rows[entries.clone()], rows.upcoming(entries.clone()));
+        for (listed, first) in rows.rows.chunks(RUN).zip((0..).step_by(RUN)) {
+            let upcoming = rows.upcoming(first..first + listed.len(), RUN);
             let mut copies;
             let run = if let Some((weights, room)) = &mut weighted {
                 // Weighing within a tile would take more registers than AVX2 has.
                 let mut room = room.at_least(RUN * stride);
                 copies = [&[][..]; RUN];
-                for ((start, &row), weight) in copies.iter_mut().zip(listed).zip(&weights[entries])
+                for ((start, &row), weight) in copies.iter_mut().zip(listed).zip(&weights[first..])
                 {
                     let copy = room.split_off_mut(..stride).unwrap_or_default();
                     let (root, lines) =

@@ -9,8 +9,6 @@ use crate::vector::{self, prefetch, sum_pairs, vectorized};
 
 /// The values in a cache line, which is also a whole number of vectors on every processor.
 pub(super) const LINE: usize = 8;
-/// The most rows in a run. Scattered as they are, more would not stay in the first-level cache.
-pub(super) const RUN: usize = 32;
 
 /// A matrix whose rows each start on a cache line, and are padded with zeros to its end.
 #[derive(Debug, Clone)]
@@ -146,23 +144,10 @@ impl<'a> Listed<'a> {
         }
     }
 
-    /// The entries, in parts of at most [`RUN`].
+    /// As many rows as `entries` from so far `ahead`, or the same ones at the end of the list.
     #[inline(always)]
-    pub(super) fn runs(self) -> impl Iterator<Item = Range<usize>> {
-        let (length, mut first) = (self.rows.len(), 0);
-        std::iter::from_fn(move || {
-            // A very short last run would not repay loading the triangle, so the last two share.
-            let left = length - first;
-            let run = first..first + if left <= RUN { left } else { RUN.min(left / 2) };
-            first = run.end;
-            (left > 0).then_some(run)
-        })
-    }
-
-    /// As many rows from one run later on, or those of `entries` again at the end of the list.
-    #[inline(always)]
-    pub(super) fn upcoming(self, entries: Range<usize>) -> &'a [u32] {
-        let first = entries.start + RUN;
+    pub(super) fn upcoming(self, entries: Range<usize>, ahead: usize) -> &'a [u32] {
+        let first = entries.start + ahead;
         let first = if first + entries.len() <= self.to_end.len() { first } else { entries.start };
         &self.to_end[first..][..entries.len()]
     }
