@@ -128,8 +128,8 @@ impl<S: Simd, const ROWS: usize> Panel<'_, S, ROWS> {
     fn head(&self, cells: &[S::f64s]) -> [S::f64s; ROWS] {
         let (simd, mut products) = (self.simd, [self.simd.splat_f64s(0.0); ROWS]);
         for (j, &cell) in cells.iter().enumerate() {
-            for k in 0..ROWS {
-                products[k] = simd.mul_add_e_f64s(simd.splat_f64s(self.x[k][j]), cell, products[k]);
+            for (product, x) in products.iter_mut().zip(&self.x) {
+                *product = simd.mul_add_e_f64s(simd.splat_f64s(x[j]), cell, *product);
             }
         }
         products
@@ -137,9 +137,8 @@ impl<S: Simd, const ROWS: usize> Panel<'_, S, ROWS> {
 
     #[inline(always)]
     fn finish(&mut self, vector: usize, products: [S::f64s; ROWS]) {
-        for k in 0..ROWS {
-            let across = S::as_simd_f64s(self.x[k]).0[vector];
-            self.forms[k] = self.simd.mul_add_e_f64s(products[k], across, self.forms[k]);
+        for (form, (&product, x)) in self.forms.iter_mut().zip(products.iter().zip(&self.x)) {
+            *form = self.simd.mul_add_e_f64s(product, S::as_simd_f64s(x).0[vector], *form);
         }
     }
 }
