@@ -1,7 +1,8 @@
 use std::ops::Range;
 
 use estimator::{Error, Features, Model, Predictions, parallel, validate};
-use numeric::vector::{self, vectorized};
+use numeric::mean::{mean_about, sum_differences};
+use numeric::vector::vectorized;
 
 /// How many member predictions a block of rows aims to hold: 2 MB of them.
 const BLOCK_CELLS: usize = 1 << 18;
@@ -14,6 +15,7 @@ const ROW_COST: usize = 30;
 #[derive(Debug, Clone)]
 pub struct BaggedModel<M> {
     members: Vec<M>,
+    merged: Option<M>,
 }
 
 /// Every member's predictions for a run of rows. They are finite, and alike in shape.
@@ -41,31 +43,11 @@ fn batches<T>(members: &[T]) -> std::slice::Chunks<'_, T> {
 
 pub(crate) fn mean_of(members: &[Predictions]) -> Vec<f64> {
     let first = members.first().map_or(&[][..], Predictions::values);
-    mean_about(first, batches(members).map(|batch| sum_differences(batch, first)), members.len())
+    mean_about(first, batches(members).map(|batch| differences(batch, first)), members.len())
 }
 
-/// Summing differences from the `first` member keeps the digits of a target far from zero, and gives
-/// back exactly the value that all members agree on.
-fn sum_differences(members: &[Predictions], first: &[f64]) -> Vec<f64> {
-    let mut sums = vec![0.0; first.len()];
-    for member in members {
-        vectorized(
-            #[inline(always)]
-            || {
-                sums.iter_mut()
-                    .zip(member.values().iter().zip(first))
-                    .for_each(|(sum, (x, first))| *sum += x - first)
-            },
-        );
-    }
-    sums
-}
-
-/// The mean of `members` whose differences from the `first` were summed in `parts`.
-fn mean_about(first: &[f64], parts: impl Iterator<Item = Vec<f64>>, members: usize) -> Vec<f64> {
-    let mut sums = vec![0.0; first.len()];
-    parts.for_each(|part| vector::add(&mut sums, 1.0, &part));
-    sums.iter().zip(first).map(|(sum, first)| first + sum / members as f64).collect()
+fn differences(members: &[Predictions], first: &[f64]) -> Vec<f64> {
+    sum_differences(members.iter().map(Predictions::values), first)
 }
 
 /// The predictions of a model that may come from anywhere, checked to be `outputs` finite numbers
@@ -104,7 +86,7 @@ fn check_outputs(members: &[Predictions], outputs: usize) -> Result<(), Error> {
 
 impl<M: Model> BaggedModel<M> {
     pub(crate) fn new(members: Vec<M>) -> Self {
-        Self { members }
+        Self { merged: M::merge(&members), members }
     }
 
     /// The mean over members of `values`, such as their coefficients.
@@ -123,7 +105,7 @@ impl<M: Model> BaggedModel<M> {
         features: &Features,
         visit: impl Fn(Block<'_>) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
-        self.map_rows(features, |rows, features| {
+        self.map_rows(features, self.members.len(), |rows, features| {
             let members = self.map_batches(features, Ok)?.into_iter().flatten();
             let members = &Vec::from_iter(members);
             let block = Block { rows, features, members };
@@ -133,15 +115,17 @@ impl<M: Model> BaggedModel<M> {
     }
 
     /// Blocks of rows keep the features in cache, and the memory independent of the number of rows.
+    ///
+    /// `visit` asks this many `bags` of the members.
     fn map_rows<T: Send>(
         &self,
         features: &Features,
+        bags: usize,
         visit: impl Fn(Range<usize>, &Features) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
-        let bags = self.members.len().max(1);
         let first_row = features.select_rows(&[0][..features.rows().min(1)])?;
         let probe = self.members.first().map(|member| member.predict(&first_row)).transpose()?;
-        let row_cells = bags * probe.map_or(1, |probe| probe.outputs());
+        let row_cells = bags.max(1) * probe.map_or(1, |probe| probe.outputs());
         // Short blocks waste time on calls, so many bags or classes get up to 16 times the memory.
         let fewest_rows = (16 * BLOCK_CELLS / row_cells).clamp(1, 256);
         let block_rows = (BLOCK_CELLS / row_cells).clamp(fewest_rows, 4096);
@@ -170,18 +154,20 @@ impl<M: Model> BaggedModel<M> {
         let first = checked_predictions(self.members.first().ok_or(Error::NoRows)?, features)?;
         let parts = self.map_batches(features, |members| {
             check_outputs(&members, first.outputs())?;
-            Ok(sum_differences(&members, first.values()))
+            Ok(differences(&members, first.values()))
         })?;
-        Predictions::new(
-            first.outputs(),
-            mean_about(first.values(), parts.into_iter(), self.members.len()),
-        )
+        Predictions::new(first.outputs(), mean_about(first.values(), parts, self.members.len()))
     }
 }
 
 impl<M: Model> Model for BaggedModel<M> {
     fn predict(&self, features: &Features) -> Result<Predictions, Error> {
-        let blocks = self.map_rows(features, |_, features| self.mean_predictions(features))?;
+        let blocks = match &self.merged {
+            Some(merged) => self.map_rows(features, 1, |_, rows| checked_predictions(merged, rows)),
+            None => {
+                self.map_rows(features, self.members.len(), |_, rows| self.mean_predictions(rows))
+            }
+        }?;
         let outputs = blocks.first().map_or(1, Predictions::outputs);
         Predictions::new(outputs, Vec::from_iter(blocks.iter().map(Predictions::values)).concat())
     }

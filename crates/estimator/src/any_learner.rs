@@ -29,9 +29,10 @@ trait Models: Send + Sync {
         indices: Range<usize>,
         features: &Features,
     ) -> Result<Vec<Predictions>, Error>;
+    fn merge(&self, indices: Range<usize>) -> Option<AnyModel>;
 }
 
-impl<M: Model> Models for Vec<M> {
+impl<M: Model + 'static> Models for Vec<M> {
     fn get(&self, index: usize) -> &dyn Model {
         &self[index]
     }
@@ -43,6 +44,25 @@ impl<M: Model> Models for Vec<M> {
     ) -> Result<Vec<Predictions>, Error> {
         M::predict_together(&self[indices], features)
     }
+
+    fn merge(&self, indices: Range<usize>) -> Option<AnyModel> {
+        M::merge(&self[indices]).map(AnyModel::new)
+    }
+}
+
+impl AnyModel {
+    fn new(model: impl Model + 'static) -> Self {
+        Self { models: Arc::new(vec![model]), index: 0 }
+    }
+
+    /// `models` in runs that lie side by side where they are kept.
+    fn runs(models: &[Self]) -> impl Iterator<Item = (&dyn Models, Range<usize>)> {
+        let follows =
+            |a: &Self, b: &Self| Arc::ptr_eq(&a.models, &b.models) && a.index + 1 == b.index;
+        models
+            .chunk_by(follows)
+            .map(|run| (&*run[0].models, run[0].index..run[0].index + run.len()))
+    }
 }
 
 impl Model for AnyModel {
@@ -51,13 +71,16 @@ impl Model for AnyModel {
     }
 
     fn predict_together(models: &[Self], features: &Features) -> Result<Vec<Predictions>, Error> {
-        let follows =
-            |a: &Self, b: &Self| Arc::ptr_eq(&a.models, &b.models) && a.index + 1 == b.index;
         let mut all = Vec::with_capacity(models.len());
-        for run in models.chunk_by(follows) {
-            all.extend(run[0].models.predict(run[0].index..run[0].index + run.len(), features)?);
+        for (kept, indices) in Self::runs(models) {
+            all.extend(kept.predict(indices, features)?);
         }
         Ok(all)
+    }
+
+    fn merge(models: &[Self]) -> Option<Self> {
+        let (kept, indices) = Self::runs(models).next()?;
+        (indices.len() == models.len()).then(|| kept.merge(indices))?
     }
 }
 
@@ -73,7 +96,7 @@ impl<L: Learner<Model: 'static>> Learner for Erased<L> {
     type Model = AnyModel;
 
     fn fit(&self, sample: Sample<'_>, seed: Seed) -> Result<AnyModel, Error> {
-        Ok(AnyModel { models: Arc::new(vec![self.0.fit(sample, seed)?]), index: 0 })
+        self.0.fit(sample, seed).map(AnyModel::new)
     }
 
     fn fit_members(

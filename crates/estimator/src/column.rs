@@ -85,14 +85,8 @@ impl Column {
     ///
     /// The sort runs once, so all members of a bag share it.
     pub fn order(&self) -> &[u32] {
-        self.cells.order.get_or_init(|| {
-            // Sequential on purpose: a rayon worker that stole a task here could wait on itself.
-            let keys = self.values().iter().map(|&value| ordered_bits(value));
-            let mut keyed: Vec<u128> =
-                keys.zip(0..).map(|(key, row)| u128::from(key) << 32 | row).collect();
-            keyed.sort_unstable();
-            keyed.iter().map(|&key_and_row| key_and_row as u32).collect()
-        })
+        // Sequential on purpose: a rayon worker that stole a task here could wait on itself.
+        self.cells.order.get_or_init(|| numeric::sorted_indices(self.values()))
     }
 
     /// The given rows, in the given order. A factor keeps all its levels.
@@ -105,12 +99,6 @@ impl Column {
         let cells = Cells::new(rows.iter().map(|&row| values[row]).collect())?;
         Ok(Self { cells, ..self.clone() })
     }
-}
-
-/// Bits that sort as the numbers do, with -0 and 0 equal.
-fn ordered_bits(value: f64) -> u64 {
-    let bits = (value + 0.0).to_bits();
-    if bits >> 63 == 0 { bits | 1 << 63 } else { !bits }
 }
 
 #[cfg(test)]

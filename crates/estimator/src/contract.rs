@@ -2,7 +2,9 @@
 
 use resample::{Plan, Scheme, Seed};
 
-use crate::{Change, Column, Dataset, Edit, Error, Features, Learner, Model, Refitting, Sample};
+use crate::{
+    Change, Column, Dataset, Edit, Error, Features, Learner, Model, Predictions, Refitting, Sample,
+};
 
 /// How strictly to check.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -72,6 +74,15 @@ impl Contract {
         let refits = Refitting(learner).fit_members(data.sample(), &resamples, self.seed)?;
         let together = Model::predict_together(&members, data.features())?;
         crate::validate::length("the list of members' predictions", members.len(), together.len())?;
+        if let Some(merged) = Model::merge(&members) {
+            let mean = numeric::mean::mean_of(together.iter().map(Predictions::values));
+            compare(
+                "merged members predict their mean",
+                &mean,
+                &predict(&merged)?,
+                self.tolerance,
+            )?;
+        }
         for ((member, refit), together) in members.iter().zip(&refits).zip(together) {
             compare(
                 "members predict alike together",
@@ -143,7 +154,6 @@ fn compare(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Predictions;
 
     /// A mean in which each count first passes through a function.
     struct Mean(fn(f64) -> f64);
@@ -189,6 +199,27 @@ mod tests {
         }
     }
 
+    /// A mean whose first member stands for all.
+    struct Lazy<T>(T);
+
+    impl Learner for Lazy<Mean> {
+        type Model = Lazy<Constant>;
+
+        fn fit(&self, sample: Sample<'_>, seed: Seed) -> Result<Self::Model, Error> {
+            self.0.fit(sample, seed).map(Lazy)
+        }
+    }
+
+    impl Model for Lazy<Constant> {
+        fn predict(&self, features: &Features) -> Result<Predictions, Error> {
+            self.0.predict(features)
+        }
+
+        fn merge(models: &[Self]) -> Option<Self> {
+            Some(Lazy(Constant(models[0].0.0)))
+        }
+    }
+
     #[test]
     fn a_true_mean_passes_and_careless_ones_fail() {
         let x: Vec<f64> = (0..30).map(|i| f64::from(i * i)).collect();
@@ -200,5 +231,7 @@ mod tests {
         assert!(breach(Mean(|count| count.min(1.0))).unwrap_err().starts_with("count k"));
         let short = Contract::default().check(&Forgetful(Mean(|count| count)), &data).unwrap_err();
         assert!(short.to_string().contains("members' predictions"), "{short}");
+        let first = Contract::default().check(&Lazy(Mean(|count| count)), &data).unwrap_err();
+        assert!(first.to_string().starts_with("merged members"), "{first}");
     }
 }

@@ -94,6 +94,15 @@ pub trait Model: Send + Sync {
     {
         models.iter().map(|model| model.predict(features)).collect()
     }
+
+    /// One model that predicts the mean of what `models` do, to rounding, if there is one. A bag of
+    /// models whose coefficients average then predicts at the cost of one member.
+    fn merge(_models: &[Self]) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
 }
 
 impl<L: Learner + ?Sized> Learner for &L {

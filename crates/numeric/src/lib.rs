@@ -10,7 +10,7 @@
 //! assert!(values.iter().all(|value| (value * scale).powi(2) < 4.0));
 //! ```
 //!
-//! The `vector` feature adds that module, with pulp. `linalg` adds `matrix` and `quadratic` too, with faer.
+//! The `vector` feature adds that module and `mean`, with pulp. `linalg` adds `matrix` and `quadratic` too, with faer.
 //!
 //! These are building blocks: like indexing, they panic on shapes that do not fit. The crates above
 //! check their users' input first.
@@ -18,6 +18,8 @@
 mod buffer;
 #[cfg(feature = "linalg")]
 pub mod matrix;
+#[cfg(feature = "vector")]
+pub mod mean;
 mod order;
 #[cfg(feature = "linalg")]
 pub mod quadratic;
@@ -28,5 +30,5 @@ pub mod vector;
 pub use buffer::{Buffer, HUGE_PAGE};
 #[cfg(feature = "linalg")]
 pub use faer;
-pub use order::{median, order_statistic};
+pub use order::{median, order_statistic, sorted_indices};
 pub use scale::unit_scale;

@@ -1,4 +1,7 @@
+use std::slice;
+
 use estimator::{Error, Features, Model, Predictions, Sample};
+use numeric::mean::mean_of;
 
 /// A fitted [`Mean`](crate::Mean) or [`Median`](crate::Median). It ignores the features.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -14,6 +17,10 @@ impl Location {
 impl Model for Location {
     fn predict(&self, features: &Features) -> Result<Predictions, Error> {
         Ok(vec![self.0; features.rows()].into())
+    }
+
+    fn merge(models: &[Self]) -> Option<Self> {
+        mean_of(models.iter().map(|model| slice::from_ref(&model.0))).pop().map(Self)
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use estimator::{Error, Features, Model, Predictions, validate};
 use faer::{Mat, MatMut, MatRef};
 use numeric::matrix::squared_row_norms;
+use numeric::mean::mean_of;
 use numeric::vector::vectorized;
 
 use super::basis::Basis;
@@ -133,5 +134,13 @@ impl LinearModel {
 impl Model for LinearModel {
     fn predict(&self, features: &Features) -> Result<Predictions, Error> {
         Ok(self.predict_at(&*self.basis.expand(features)?, 0..features.rows()).into())
+    }
+
+    /// Equation 2. A refitted member has centres of its own, and would lose digits in the others'.
+    fn merge(models: &[Self]) -> Option<Self> {
+        let first = models.first()?;
+        let mean = || mean_of(models.iter().map(|model| &model.standardized[..]));
+        let are_alike = models.iter().all(|model| Arc::ptr_eq(&model.scaling, &first.scaling));
+        are_alike.then(|| Self { standardized: mean(), ..first.clone() })
     }
 }
