@@ -5,6 +5,7 @@
 
 mod distances;
 mod index;
+mod lanes;
 mod learner;
 mod metric;
 mod model;

@@ -2,7 +2,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use estimator::{Error, Features, Model, Predictions, parallel};
+use numeric::vector::vectorized;
 
+use super::lanes::{LANES, Lanes};
 use super::nearest::Goal;
 use super::shared::Subject;
 use super::voters::{Member, Training, Voters};
@@ -45,16 +47,52 @@ impl KnnModel {
         })
     }
 
-    fn predict_in_bag(&self, features: &Features, values: &mut [f64]) -> Result<(), Error> {
-        let (voters, outputs) = (self.voters(), self.training.outputs);
+    /// `members` are of the same bag as this one.
+    fn predict_in_bag(
+        &self,
+        members: &[Self],
+        features: &Features,
+        values: &mut [Vec<f64>],
+    ) -> Result<(), Error> {
+        let (Training { shared, outputs, .. }, neighbors) = (&*self.training, self.neighbors);
         let subject = Subject::New(Cow::Borrowed(features));
-        let search = self.training.shared.search(subject, self.training.depth(self.neighbors))?;
-        for chunk in 0..search.queries.chunks() {
-            for (row, lists) in search.queries.chunk(chunk).zip(search.lists(voters.index, chunk)) {
-                let out = &mut values[row * outputs..][..outputs];
-                if !voters.vote_untied(&lists.untied, self.neighbors, out) {
-                    voters.vote_shared((&search, row, lists), self.neighbors, out);
-                }
+        let search = shared.search(subject, self.training.depth(neighbors))?;
+        let mut found = vec![[0.0; LANES]; *outputs];
+        for (members, values) in members.chunks(LANES).zip(values.chunks_mut(LANES)) {
+            let members: Vec<Voters<'_>> = members.iter().map(Self::voters).collect();
+            let lanes = Lanes::new(&members);
+            for chunk in 0..search.queries.chunks() {
+                let queries = search.queries.chunk(chunk).zip(search.lists(&shared.index, chunk));
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        for (row, lists) in queries {
+                            let is_found = match &lanes {
+                                Some(lanes) => lanes.vote(&lists.untied, neighbors, &mut found),
+                                None => [false; LANES],
+                            };
+                            for (lane, (voters, values)) in
+                                members.iter().zip(&mut *values).enumerate()
+                            {
+                                let out = &mut values[row * outputs..][..*outputs];
+                                match (is_found[lane], out) {
+                                    (true, [out]) => *out = found[0][lane],
+                                    (true, out) => out
+                                        .iter_mut()
+                                        .zip(&found)
+                                        .for_each(|(out, all)| *out = all[lane]),
+                                    (false, out) => {
+                                        _ = voters.vote_shared(
+                                            (&search, row, lists),
+                                            neighbors,
+                                            out,
+                                        )
+                                    }
+                                }
+                            }
+                        }
+                    },
+                );
             }
         }
         Ok(())
@@ -63,10 +101,25 @@ impl KnnModel {
 
 impl Model for KnnModel {
     fn predict(&self, features: &Features) -> Result<Predictions, Error> {
-        self.training.shared.index.schema.check(features)?;
-        let predict = if self.is_in_bag { Self::predict_in_bag } else { Self::predict_alone };
-        let mut values = vec![0.0; features.rows() * self.training.outputs];
-        predict(self, features, &mut values)?;
-        outputs::checked(self.training.outputs, values)
+        Ok(Self::predict_together(std::slice::from_ref(self), features)?.swap_remove(0))
+    }
+
+    fn predict_together(models: &[Self], features: &Features) -> Result<Vec<Predictions>, Error> {
+        let mut all = Vec::with_capacity(models.len());
+        for members in models.chunk_by(|a, b| a.is_in_bag && Arc::ptr_eq(&a.training, &b.training))
+        {
+            let (first, outputs) = (&members[0], members[0].training.outputs);
+            first.training.shared.index.schema.check(features)?;
+            let mut values = vec![vec![0.0; features.rows() * outputs]; members.len()];
+            if first.is_in_bag {
+                first.predict_in_bag(members, features, &mut values)?;
+            } else {
+                first.predict_alone(features, &mut values[0])?;
+            }
+            for values in values {
+                all.push(outputs::checked(outputs, values)?);
+            }
+        }
+        Ok(all)
     }
 }

@@ -12,15 +12,12 @@ use super::search;
 use super::shared::{Lists, Search, SharedIndex};
 use crate::outputs;
 
-/// Nine in ten resamples hold five copies in their nearest eight rows.
-const STEPS: usize = 8;
-
 /// A sample in the order of an index's places. The members of a bag share it.
 #[derive(Debug)]
 pub(super) struct Training {
     pub(super) shared: Arc<SharedIndex>,
-    cells: Vec<Cell>,
-    is_classification: bool,
+    pub(super) cells: Vec<Cell>,
+    pub(super) is_classification: bool,
     pub(super) outputs: usize,
     /// The members' counts, which multiply those of the cells.
     resamples: Option<Resamples>,
@@ -32,11 +29,11 @@ pub(super) struct Training {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Cell {
+pub(super) struct Cell {
     /// 0 if the weight is: such a row takes no place among the neighbors.
-    count: f64,
-    weight: f64,
-    target: f64,
+    pub(super) count: f64,
+    pub(super) weight: f64,
+    pub(super) target: f64,
 }
 
 impl Training {
@@ -120,9 +117,9 @@ pub(super) struct Vote {
 /// A view of one member's rows, of which one may be left out.
 #[derive(Clone, Copy)]
 pub(super) struct Voters<'a> {
-    training: &'a Training,
+    pub(super) training: &'a Training,
     pub(super) index: &'a Index,
-    counts: Option<Counts<'a>>,
+    pub(super) counts: Option<Counts<'a>>,
     crowds: &'a [f64],
     left_out: usize,
 }
@@ -170,44 +167,6 @@ impl<'a> Voters<'a> {
         }
         out.iter_mut().for_each(|sum| *sum /= weight);
         Vote { is_full: free <= 0.0, weight, nearest_share }
-    }
-
-    /// Writes to `out`, which holds zeros, what [`vote`](Self::vote) would in the usual case: counts
-    /// are bytes, no row is left out, and the `untied` places hold enough copies. False if not.
-    #[inline(always)]
-    pub(super) fn vote_untied(&self, untied: &[u32], neighbors: f64, out: &mut [f64]) -> bool {
-        let weight;
-        if self.training.is_classification {
-            weight = self.walk(untied, neighbors, |class, weight| out[class as usize] += weight);
-            out.iter_mut().for_each(|sum| *sum /= weight.unwrap_or(1.0));
-        } else {
-            let mut sum = 0.0;
-            weight = self.walk(untied, neighbors, |response, weight| sum += weight * response);
-            out[0] = sum / weight.unwrap_or(1.0);
-        }
-        weight.is_some()
-    }
-
-    /// Hands `add` the target and the weight of each neighbor. Their total weight, if they suffice.
-    #[inline(always)]
-    fn walk(&self, places: &[u32], neighbors: f64, mut add: impl FnMut(f64, f64)) -> Option<f64> {
-        let counts = self.counts?.as_bytes()?;
-        let cells = &self.training.cells[..counts.len()];
-        let (mut free, mut weight) = (neighbors, 0.0);
-        // A mispredicted stop costs more than a few idle steps, so it is only tested now and then.
-        for steps in places.chunks(STEPS) {
-            for &place in steps {
-                let cell = cells[place as usize];
-                let count = cell.count * f64::from(counts[place as usize]);
-                let copies = if count < free { count } else { free };
-                add(cell.target, copies * cell.weight);
-                (free, weight) = (free - copies, weight + copies * cell.weight);
-            }
-            if free <= 0.0 {
-                return Some(weight);
-            }
-        }
-        None
     }
 
     /// A [`vote`](Self::vote) for `query`, on the shortest list that holds enough copies.
