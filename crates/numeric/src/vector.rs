@@ -30,6 +30,12 @@ pub fn add(sums: &mut [f64], factor: f64, terms: &[f64]) {
     sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
 }
 
+/// Multiplies each of `values` by its entry of `factors`.
+#[inline(always)]
+pub fn multiply(values: &mut [f64], factors: &[f64]) {
+    values.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
+}
+
 /// Hints that the cache line of `value` is needed soon. Nothing is read, so any address will do.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: *const T) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use faer::{MatMut, MatRef};
+use faer::{Mat, MatMut, MatRef};
 
 use crate::Buffer;
 use crate::vector::{self, prefetch, sum_pairs, vectorized};
@@ -45,6 +45,23 @@ impl RowMatrix {
     /// One row, to be written.
     pub fn row_mut(&mut self, row: usize) -> &mut [f64] {
         &mut self.values[row * self.stride..][..self.columns]
+    }
+
+    /// A copy that is stored by columns.
+    pub fn by_columns(&self) -> Mat<f64> {
+        let mut copy = Mat::zeros(self.values.len() / self.stride, self.columns);
+        for j in 0..self.columns {
+            let rows = self.values.chunks_exact(self.stride);
+            copy.col_as_slice_mut(j).iter_mut().zip(rows).for_each(|(cell, row)| *cell = row[j]);
+        }
+        copy
+    }
+
+    /// Overwrites each of `columns`, given by its index and its values.
+    pub fn set_columns<'a>(&mut self, columns: impl IntoIterator<Item = (usize, &'a [f64])>) {
+        for (j, values) in columns {
+            self.values.chunks_exact_mut(self.stride).zip(values).for_each(|(row, &x)| row[j] = x);
+        }
     }
 
     /// The row `upper` and the next one, to be written.

@@ -11,7 +11,7 @@ use numeric::quadratic::packed_length;
 use numeric::vector;
 use resample::Counts;
 
-use super::absorbed::LevelSums;
+use super::absorbed::LevelMeans;
 use super::whitened::Whitened;
 use crate::linear::block::Block;
 use crate::linear::factor::Factor;
@@ -39,7 +39,7 @@ impl<'a> Factors<'a> {
     pub(super) fn pin_absent(
         &self,
         counts: Counts<'_>,
-        sums: Option<&LevelSums>,
+        means: Option<&LevelMeans>,
         weight: f64,
         gram: &mut [f64],
     ) -> Totals {
@@ -60,7 +60,7 @@ impl<'a> Factors<'a> {
                 }
             }
             let summed = || factor.rows.iter().map(|rows| self.total(rows, counts)).collect();
-            Some(absorbed.and(sums).map_or_else(summed, LevelSums::totals))
+            Some(absorbed.and(means).map_or_else(summed, |means| means.totals.clone()))
         };
         self.factors.iter().map(pin).collect()
     }

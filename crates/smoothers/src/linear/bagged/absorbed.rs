@@ -4,19 +4,21 @@
 //! whitened columns that are orthogonal to them are left to the products and the inversion, and a
 //! row costs the same however many levels there are. `docs/methods/linear.md` has the algebra.
 
+use std::array;
 use std::ops::Range;
 
 use estimator::parallel::{self, runs};
 use faer::{ColRef, Mat};
 use numeric::matrix::{BLOCK_ROWS, columns_mut, product};
 use numeric::quadratic::{RowMatrix, pairs, unpack};
+use numeric::vector::{self, sum_pairs, vectorized};
 
 use super::whitened::Whitened;
 use crate::linear::block::Block;
 use crate::linear::solution::Level;
 
 /// The members that share each load of the rows.
-const TOGETHER: usize = 4;
+pub(super) const TOGETHER: usize = 4;
 
 /// What all members share.
 pub(super) struct Absorbed {
@@ -26,12 +28,21 @@ pub(super) struct Absorbed {
     rows: RowMatrix,
     /// All but the first level in use, which stays among the whitened columns.
     levels: Vec<Level>,
-    /// How many levels there are in all.
-    count: usize,
+    /// By code, the reciprocal of the total of each of those, and 0 for the others.
+    per_plain_total: Vec<f64>,
+    /// What any penalty adds to a member's sums. It is one more row of each level, whose target is 0.
+    penalty: Option<Mat<f64>>,
 }
 
-/// One member's sums of [`Absorbed::rows`], in a row for each level.
-pub(super) struct LevelSums(RowMatrix);
+/// What one member has in each level, by code.
+pub(super) struct LevelMeans {
+    /// Its loss weight, with any penalty.
+    pub(super) totals: Vec<f64>,
+    /// The reciprocal of that. It is 0 where the level is absent or not absorbed, and so are the means.
+    per_total: Vec<f64>,
+    /// A column for each whitened one, and then the residual.
+    means: Mat<f64>,
+}
 
 /// For each level, what a row's leverage gains in one member, as a product with its entry of
 /// [`Absorbed::rows`].
@@ -40,137 +51,136 @@ pub(super) struct LevelForms(RowMatrix);
 impl Absorbed {
     /// `None` if no factor is absorbed.
     pub(super) fn new(whitened: &Whitened<'_>) -> Option<Self> {
-        let split = whitened.split?;
+        let (split, side) = (whitened.split?, whitened.rank() + 1);
         let codes = whitened.sample.features().columns()[split.term].values();
+        let of_penalty = |code: usize, j: usize| {
+            let along = |level: Level| if j < side { whitened.map[(level.column, j)] } else { 1.0 };
+            split.levels[code].map_or(0.0, |level| level.penalty * along(level))
+        };
+        let per_total = |level: &Option<Level>| level.map_or(0.0, |level| level.total.recip());
         Some(Self {
             codes: codes.iter().map(|&code| code as u32).collect(),
             rows: weighted_rows(whitened),
             levels: split.levels.iter().flatten().copied().collect(),
-            count: split.levels.len(),
+            per_plain_total: split.levels.iter().map(per_total).collect(),
+            penalty: (whitened.fit.is_penalized())
+                .then(|| Mat::from_fn(split.levels.len(), side + 1, of_penalty)),
         })
     }
 
-    /// The sums of each of `bags`.
-    pub(super) fn sums(&self, whitened: &Whitened<'_>, bags: Range<usize>) -> Vec<LevelSums> {
+    /// The means of each of `bags`.
+    pub(super) fn means(&self, whitened: &Whitened<'_>, bags: Range<usize>) -> Vec<LevelMeans> {
         let (rows, side) = self.rows.as_ref().shape();
         let batches = runs(bags, TOGETHER).collect();
-        let sums = parallel::map(batches, TOGETHER * rows * (side + 8) / 8, |bags| {
-            let mut sums = vec![RowMatrix::zeros(self.count, side); bags.len()];
-            let mut counts = whitened.block_buffer(bags.len());
+        let means = parallel::map(batches, TOGETHER * rows * (side + 8) / 16, |bags| {
+            let mut sums: [_; TOGETHER] =
+                array::from_fn(|_| RowMatrix::zeros(self.per_plain_total.len(), side));
+            let mut counts = whitened.block_buffer(TOGETHER);
             for rows in runs(0..rows, BLOCK_ROWS) {
                 whitened.write_counts(&bags, &rows, &mut counts);
-                for (sums, counts) in sums.iter_mut().zip(counts.chunks(rows.len())) {
-                    self.rows.add_by_group(rows.start, &self.codes[rows.clone()], counts, sums);
-                }
+                let counts = array::from_fn(|member| &counts[member * rows.len()..]);
+                self.rows.add_by_group(rows.start, &self.codes[rows], counts, &mut sums);
             }
-            sums
+            Vec::from_iter(sums[..bags.len()].iter().map(|sums| self.divide(sums)))
         });
-        sums.into_iter().flatten().map(LevelSums).collect()
+        means.into_iter().flatten().collect()
+    }
+
+    fn divide(&self, sums: &RowMatrix) -> LevelMeans {
+        let mut means = sums.by_columns();
+        self.penalty.iter().for_each(|penalty| means += penalty);
+        let (levels, side) = (means.nrows(), means.ncols() - 1);
+        let (totals, mut per_total) = (means.col_as_slice(side).to_vec(), vec![0.0; levels]);
+        means.truncate(levels, side);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (out, (&total, &plain)) in
+                    per_total.iter_mut().zip(totals.iter().zip(&self.per_plain_total))
+                {
+                    *out = if (total > 0.0) & (plain > 0.0) { total.recip() } else { 0.0 };
+                }
+                columns_mut(means.as_mut()).for_each(|sums| vector::multiply(sums, &per_total));
+            },
+        );
+        LevelMeans { totals, per_total, means }
     }
 
     /// Takes from a member's packed `gram` what its levels explain. Gives the mean of the whole
     /// Gram matrix's diagonal, of which `trace` is the part that is not the levels'.
-    pub(super) fn eliminate(
-        &self,
-        whitened: &Whitened<'_>,
-        LevelSums(sums): &mut LevelSums,
-        gram: &mut [f64],
-        mut trace: f64,
-    ) -> f64 {
-        let side = whitened.rank() + 1;
-        let mut scaled = Mat::zeros(side, self.levels.len());
-        for (level, scaled) in self.levels.iter().zip(columns_mut(scaled.as_mut())) {
-            // The penalty is one more row of the level, whose target is 0.
-            let (sums, of_penalty) = (sums.row_mut(level.code), whitened.map.row(level.column));
-            sums.iter_mut().zip(of_penalty.iter()).for_each(|(sum, x)| *sum += level.penalty * x);
-            sums[side] += level.penalty;
-            trace += sums[side] / level.total;
-            let per_root = reciprocal(sums[side]).sqrt();
-            scaled.iter_mut().zip(sums).for_each(|(scaled, sum)| *scaled = *sum * per_root);
-        }
-        let explained = product(scaled.as_ref(), scaled.transpose());
+    pub(super) fn eliminate(&self, member: &LevelMeans, gram: &mut [f64], trace: f64) -> f64 {
+        let (LevelMeans { totals, means, .. }, side) = (member, member.means.ncols());
+        let mut sums = means.clone();
+        columns_mut(sums.as_mut()).for_each(|means| vector::multiply(means, totals));
+        let explained = product(means.transpose(), sums.as_ref());
         gram.iter_mut().zip(pairs(side)).for_each(|(cell, (j, k))| *cell -= explained[(k, j)]);
-        trace / (whitened.rank() + self.levels.len()) as f64
+        let of_levels = sum_pairs(totals, &self.per_plain_total, |own, per_plain| own * per_plain);
+        (trace + of_levels) / (side - 1 + self.levels.len()) as f64
     }
 
     /// A member's step in the effect of each level, given its `step` in the whitened columns.
-    fn effects<'a>(
-        &'a self,
-        LevelSums(sums): &'a LevelSums,
-        step: &'a [f64],
-    ) -> impl Iterator<Item = (&'a Level, f64)> {
-        self.levels.iter().map(move |level| {
-            let (columns, rest) = sums.row(level.code).split_at(step.len());
-            let explained: f64 = columns.iter().zip(step).map(|(sum, step)| sum * step).sum();
-            (level, (rest[0] - explained) * reciprocal(rest[1]))
-        })
+    fn effects(&self, member: &LevelMeans, step: &[f64]) -> impl Iterator<Item = (&Level, f64)> {
+        let mut effects = member.means.col_as_slice(step.len()).to_vec();
+        for (j, step) in step.iter().enumerate() {
+            vector::add(&mut effects, -step, member.means.col_as_slice(j));
+        }
+        self.levels.iter().map(move |level| (level, effects[level.code]))
     }
 
     /// For each level, the plain fit's coordinate and the member's step, along a column of length 1.
-    pub(super) fn steps<'a>(
-        &'a self,
-        sums: &'a LevelSums,
-        step: &'a [f64],
+    pub(super) fn steps(
+        &self,
+        member: &LevelMeans,
+        step: &[f64],
     ) -> impl Iterator<Item = (f64, f64)> {
-        self.effects(sums, step).map(|(level, by)| (level.coordinate, by * level.total.sqrt()))
+        self.effects(member, step).map(|(level, by)| (level.coordinate, by * level.total.sqrt()))
     }
 
     /// Adds the levels' steps to the `change` in the coefficients. `inverse` and `step` are what the
     /// inversion left.
     pub(super) fn substitute(
         &self,
-        sums: LevelSums,
+        member: LevelMeans,
         (inverse, step): (&[f64], &[f64]),
         change: &mut [f64],
     ) -> LevelForms {
-        self.effects(&sums, step).for_each(|(level, by)| change[level.column] += by);
-        let (LevelSums(sums), rank) = (sums, step.len());
+        self.effects(&member, step).for_each(|(level, by)| change[level.column] += by);
+        let (LevelMeans { per_total: mut constants, means, .. }, rank) = (member, step.len());
         // With its cells off the diagonal doubled, the triangle and its transpose make 2 A⁻¹.
         let lower = unpack(inverse, rank);
-        let doubled = product(
-            (&lower + lower.transpose()).as_ref(),
-            sums.as_ref().subcols(0, rank).transpose(),
-        );
-        let mut forms = RowMatrix::zeros(self.count, rank + 2);
-        for level in &self.levels {
-            let (sums, doubled) = (sums.row(level.code), doubled.col_as_slice(level.code));
-            let (form, per_total) = (forms.row_mut(level.code), reciprocal(sums[rank + 1]));
-            form.iter_mut().zip(doubled).for_each(|(form, doubled)| *form = -doubled * per_total);
-            let of_mean: f64 = form[..rank].iter().zip(sums).map(|(form, sum)| form * sum).sum();
-            form[rank + 1] = per_total * (1.0 - of_mean / 2.0);
+        let doubled = Mat::from_fn(rank, rank, |j, k| -(lower[(j, k)] + lower[(k, j)]));
+        let slopes = product(means.subcols(0, rank), doubled.as_ref());
+        for j in 0..rank {
+            let terms = slopes.col_as_slice(j).iter().zip(means.col_as_slice(j));
+            constants.iter_mut().zip(terms).for_each(|(sum, (a, b))| *sum -= 0.5 * a * b);
         }
+        let mut forms = RowMatrix::zeros(means.nrows(), rank + 2);
+        forms.set_columns((0..rank).map(|j| (j, slopes.col_as_slice(j))));
+        forms.set_columns([(rank + 1, &constants[..])]);
         LevelForms(forms)
     }
 
-    /// Adds what the levels give of one member's leverages at `rows`, where it has these `counts`.
+    /// Adds what the levels give of the leverages at `rows` of some `members`, each with its counts there.
     pub(super) fn add_leverages(
         &self,
-        LevelForms(forms): &LevelForms,
+        members: &[(&LevelForms, &[f64])],
         rows: &Range<usize>,
-        counts: &[f64],
         leverage: &mut [f64],
     ) {
-        self.rows.add_products_by_group(
-            rows.start,
-            &self.codes[rows.clone()],
-            counts,
-            forms,
-            leverage,
-        );
+        let (batches, rest) = members.as_chunks::<TOGETHER>();
+        batches.iter().for_each(|&batch| self.add_products(batch, rows, leverage));
+        rest.iter().for_each(|&member| self.add_products([member], rows, leverage));
     }
-}
 
-impl LevelSums {
-    /// The member's loss weight in each level, with any penalty.
-    pub(super) fn totals(&self) -> Vec<f64> {
-        let sums = self.0.as_ref();
-        sums.col(sums.ncols() - 1).iter().copied().collect()
+    fn add_products<const N: usize>(
+        &self,
+        members: [(&LevelForms, &[f64]); N],
+        rows: &Range<usize>,
+        out: &mut [f64],
+    ) {
+        let (forms, counts) = (members.map(|(forms, _)| &forms.0), members.map(|member| member.1));
+        self.rows.add_products_by_group(rows.start, &self.codes[rows.clone()], counts, forms, out);
     }
-}
-
-/// A level that a member lacks takes no step, and no row of it has any leverage.
-fn reciprocal(total: f64) -> f64 {
-    if total > 0.0 { total.recip() } else { 0.0 }
 }
 
 fn weighted_rows(whitened: &Whitened<'_>) -> RowMatrix {

@@ -3,6 +3,7 @@
 use estimator::parallel::{self, runs};
 use numeric::vector;
 
+use super::absorbed::TOGETHER;
 use super::members::Members;
 use super::products::Products;
 use super::whitened::Whitened;
@@ -35,10 +36,10 @@ pub(super) fn add(
             vector::add(fitted, *share, &model.predict_at(sample.features(), rows.clone()));
         }
         if members.absorbed.is_some() {
-            let (mut counts, mut sums) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
-            for bag in members.bags.clone() {
-                whitened.write_counts(&(bag..bag + 1), &rows, &mut counts);
-                members.add_level_leverages(bag, &rows, &counts, &mut sums);
+            let (mut counts, mut sums) = (vec![0.0; TOGETHER * rows.len()], vec![0.0; rows.len()]);
+            for bags in runs(members.bags.clone(), TOGETHER) {
+                whitened.write_counts(&bags, &rows, &mut counts);
+                members.add_level_leverages(bags, &rows, &counts, &mut sums);
             }
             vector::add(leverage, whitened.share(), &sums);
         }

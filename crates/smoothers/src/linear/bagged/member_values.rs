@@ -8,7 +8,7 @@ use faer::MatMut;
 use numeric::Buffer;
 use numeric::matrix::{BLOCK_ROWS, set_product};
 use numeric::quadratic::{LowerTriangle, RowMatrix};
-use numeric::vector::vectorized;
+use numeric::vector::{self, vectorized};
 
 use super::excess::Excess;
 use super::members::Members;
@@ -99,7 +99,7 @@ impl<'a> MemberValues<'a> {
                     set_product(out, pairs.products(), members.inverses().get(.., own));
                     vectorized(
                         #[inline(always)]
-                        || leverage.iter_mut().zip(&*counts).for_each(|(form, w)| *form *= w),
+                        || vector::multiply(leverage, counts),
                     );
                 }
                 Forms::PresentRows { inverses, block, present } => {
@@ -114,7 +114,7 @@ impl<'a> MemberValues<'a> {
 
             let by_member = counts.chunks(rows.len()).zip(leverage.chunks_mut(rows.len()));
             for (bag, (counts, leverage)) in bags.clone().zip(by_member) {
-                members.add_level_leverages(bag, rows, counts, leverage);
+                members.add_level_leverages(bag..bag + 1, rows, counts, leverage);
             }
 
             for (&bag, refit) in members.refits.range(bags.clone()) {

@@ -35,19 +35,20 @@ impl Members<'_> {
         self.solved.subrows(0, packed_length(self.whitened.rank()))
     }
 
-    /// Adds what an absorbed factor gives of the leverages at `rows` of member `bag`, where it has
-    /// these `counts`.
+    /// Adds what an absorbed factor gives of the leverages at `rows` of these `bags`. `counts` has
+    /// those of one after another.
     pub(super) fn add_level_leverages(
         &self,
-        bag: usize,
+        bags: Range<usize>,
         rows: &Range<usize>,
         counts: &[f64],
         leverage: &mut [f64],
     ) {
-        let forms = self.level_forms[bag - self.bags.start].as_ref();
-        if let Some((absorbed, forms)) = self.absorbed.zip(forms) {
-            absorbed.add_leverages(forms, rows, counts, leverage);
-        }
+        let Some(absorbed) = self.absorbed else { return };
+        let forms = &self.level_forms[bags.start - self.bags.start..][..bags.len()];
+        let members = forms.iter().zip(counts.chunks(rows.len()));
+        let members = members.filter_map(|(forms, counts)| Some((forms.as_ref()?, counts)));
+        absorbed.add_leverages(&Vec::from_iter(members), rows, leverage);
     }
 
     pub(super) fn models(&self) -> impl Iterator<Item = LinearModel> {

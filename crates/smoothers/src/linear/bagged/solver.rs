@@ -10,7 +10,7 @@ use numeric::quadratic::{packed_length, pairs};
 use numeric::vector;
 
 use super::absent_levels::{Factors, Totals};
-use super::absorbed::{Absorbed, LevelSums};
+use super::absorbed::{Absorbed, LevelMeans};
 use super::inversion::{self, GUARD, trace};
 use super::members::Members;
 use super::whitened::Whitened;
@@ -29,7 +29,7 @@ pub(super) struct Solver<'a> {
 /// What is known of a member's levels once its Gram matrix is inverted.
 struct OfLevels {
     /// Those of an absorbed factor.
-    sums: Option<LevelSums>,
+    means: Option<LevelMeans>,
     totals: Totals,
 }
 
@@ -76,11 +76,11 @@ impl<'a> Solver<'a> {
         let members = outcomes.into_iter().zip(columns_mut(changes.as_mut())).enumerate().collect();
         let finished =
             parallel::map(members, whitened.level_cost(), |(index, (outcome, change))| {
-                let Some(OfLevels { sums, totals }) = outcome else { return (None, 0) };
+                let Some(OfLevels { means, totals }) = outcome else { return (None, 0) };
                 let (inverse, step) = solved.col_as_slice(index).split_at(packed_length(rank));
-                let absorbed = self.absorbed.as_ref().zip(sums);
+                let absorbed = self.absorbed.as_ref().zip(means);
                 let forms = absorbed
-                    .map(|(all, sums)| all.substitute(sums, (inverse, &step[..rank]), change));
+                    .map(|(all, means)| all.substitute(means, (inverse, &step[..rank]), change));
                 self.shortening.iter().for_each(|shortening| shortening.apply(change));
                 (forms, self.factors.settle(&totals, change))
             });
@@ -111,17 +111,17 @@ impl<'a> Solver<'a> {
     fn solve_batch(&self, bags: Range<usize>, grams: &mut [&mut [f64]]) -> Vec<Option<OfLevels>> {
         let (whitened, rank) = (self.whitened, self.whitened.rank());
         let absorbed = self.absorbed.as_ref();
-        let mut all_sums =
-            absorbed.into_iter().flat_map(|absorbed| absorbed.sums(whitened, bags.clone()));
+        let mut all_means =
+            absorbed.into_iter().flat_map(|absorbed| absorbed.means(whitened, bags.clone()));
         let prepare = |(counts, gram): (_, &mut &mut [f64])| {
             vector::add(gram, 1.0, &self.penalty);
-            let (mut sums, trace) = (all_sums.next(), trace(gram, rank));
-            let mean_diagonal = match absorbed.zip(sums.as_mut()) {
-                Some((absorbed, sums)) => absorbed.eliminate(whitened, sums, gram, trace),
+            let (means, trace) = (all_means.next(), trace(gram, rank));
+            let mean_diagonal = match absorbed.zip(means.as_ref()) {
+                Some((absorbed, means)) => absorbed.eliminate(means, gram, trace),
                 None => trace / rank as f64,
             };
-            let totals = self.factors.pin_absent(counts, sums.as_ref(), mean_diagonal, gram);
-            (OfLevels { sums, totals }, mean_diagonal)
+            let totals = self.factors.pin_absent(counts, means.as_ref(), mean_diagonal, gram);
+            (OfLevels { means, totals }, mean_diagonal)
         };
         let (levels, mean_diagonals): (Vec<_>, Vec<_>) =
             whitened.counts(&bags).zip(grams.iter_mut()).map(prepare).unzip();
@@ -140,7 +140,7 @@ impl<'a> Solver<'a> {
 
     /// Whether a member lacks a level that the closed form for absent ones cannot settle.
     fn is_tangled_anew(&self, levels: &OfLevels) -> bool {
-        let Some(totals) = self.shortening.and(levels.sums.as_ref()).map(LevelSums::totals) else {
+        let Some(LevelMeans { totals, .. }) = self.shortening.and(levels.means.as_ref()) else {
             return false;
         };
         self.whitened.fit.solution.levels().any(|level| totals[level.code] == 0.0)
@@ -149,8 +149,8 @@ impl<'a> Solver<'a> {
     /// False if a member's `step` undoes nearly all of the plain fit, as when it lacks a wild
     /// response.
     fn keeps_digits(&self, step: &[f64], levels: &OfLevels) -> bool {
-        let absorbed = self.absorbed.iter().zip(&levels.sums);
-        let of_levels = absorbed.flat_map(|(absorbed, sums)| absorbed.steps(sums, step));
+        let absorbed = self.absorbed.iter().zip(&levels.means);
+        let of_levels = absorbed.flat_map(|(absorbed, means)| absorbed.steps(means, step));
         let all = self
             .whitened
             .fit
