@@ -7,9 +7,15 @@ use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::linalg::householder::{
+    apply_block_householder_sequence_on_the_left_in_place_scratch as reflect_scratch,
+    apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect,
+};
 use faer::linalg::matmul::matmul;
+use faer::linalg::qr::col_pivoting::factor::{qr_in_place, qr_in_place_scratch};
+use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::linalg::triangular_inverse::invert_lower_triangular;
-use faer::{Accum, Col, Mat, MatMut, MatRef, Par};
+use faer::{Accum, Col, Conj, Mat, MatMut, MatRef, Par};
 
 use crate::vector::vectorized;
 
@@ -82,6 +88,34 @@ pub fn squared_row_norms(matrix: &Mat<f64>) -> Vec<f64> {
     norms
 }
 
+/// Orthonormal columns whose span holds `columns`: as many as those, or as their rows if that is fewer.
+pub fn orthonormal_basis(columns: MatRef<'_, f64>) -> Mat<f64> {
+    let (rows, count) = columns.shape();
+    let size = rows.min(count);
+    let mut basis = Mat::identity(rows, size);
+    if size == 0 {
+        return basis;
+    }
+    let (block, params) = (recommended_block_size::<f64>(rows, count), Default::default());
+    let scratch = qr_in_place_scratch::<usize, f64>(rows, count, block, Par::Seq, params)
+        .or(reflect_scratch::<f64>(rows, block, size));
+    let (mut buffer, mut vectors, mut factors) =
+        (MemBuffer::new(scratch), columns.to_owned(), Mat::zeros(block, size));
+    let (stack, [mut order, mut places]) =
+        (MemStack::new(&mut buffer), [(); 2].map(|()| vec![0_usize; count]));
+    qr_in_place(
+        vectors.as_mut(),
+        factors.as_mut(),
+        &mut order,
+        &mut places,
+        Par::Seq,
+        stack,
+        params,
+    );
+    reflect(vectors.subcols(0, size), factors.as_ref(), Conj::No, basis.as_mut(), Par::Seq, stack);
+    basis
+}
+
 /// L⁻¹, where LLᵀ is the symmetric matrix with this `lower` triangle; `None` if a pivot fails.
 ///
 /// Success proves little: rounding often leaves a singular matrix with positive pivots.
@@ -125,6 +159,20 @@ mod tests {
         let mut found = Mat::full(5, 60, f64::NAN);
         set_trapezoid_product(found.as_mut(), left.as_ref(), right.as_ref());
         assert_eq!(found, product(left.as_ref(), right.as_ref()));
+    }
+
+    #[test]
+    fn a_basis_is_orthonormal_and_holds_dependent_and_tiny_columns() {
+        for (rows, count) in [(0, 2), (3, 0), (3, 5), (90, 40)] {
+            let size = |j: usize| if j == 1 { 1e-30 } else { 1.0 };
+            let columns =
+                Mat::from_fn(rows, count, |i, j| size(j) * ((1 + i * (j % 7)) as f64).sin());
+            let basis = orthonormal_basis(columns.as_ref());
+            let identity = Mat::<f64>::identity(rows.min(count), rows.min(count));
+            assert!((basis.transpose() * &basis - identity).norm_max() < 1e-14);
+            let beside = &columns - &basis * (basis.transpose() * &columns);
+            assert!((0..count).all(|j| beside.col(j).norm_max() < 1e-13 * size(j)));
+        }
     }
 
     #[test]

@@ -8,8 +8,11 @@ use smoothers::{Basis, MAX_RANK};
 
 use crate::options::Penalty;
 
+/// A factor with fewer columns than this is faster as indicators.
+const FEWEST_CONDENSED: usize = 40;
+
 /// What enters or leaves in one step: a power of a numeric feature, or a whole factor.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Term {
     pub(crate) name: String,
     pub(crate) columns: Range<usize>,
@@ -45,6 +48,39 @@ pub(crate) struct Design {
     pub(crate) terms: Vec<Term>,
     /// For each column, the root of its penalty. `None` for least squares.
     pub(crate) penalty_roots: Option<Vec<f64>>,
+    pub(crate) condensed: Option<Box<Condensed>>,
+}
+
+/// A design whose widest factor has the columns of its [`Contrasts`](crate::contrasts::Contrasts).
+#[derive(Debug)]
+pub(crate) struct Condensed {
+    pub(crate) term: usize,
+    pub(crate) design: Design,
+}
+
+impl Condensed {
+    /// `None` if there is a penalty, or too little to gain.
+    fn new(whole: &Design) -> Option<Self> {
+        let (term, widest) =
+            whole.terms.iter().enumerate().max_by_key(|(_, term)| term.columns.len())?;
+        // One for each other column, one for the target, and the leftover.
+        let (levels, width) = (widest.columns.len(), whole.width() - widest.columns.len() + 2);
+        if whole.penalty_roots.is_some() || levels < FEWEST_CONDENSED.max(3 * width / 2) {
+            return None;
+        }
+        let mut terms = whole.terms.clone();
+        terms[term].columns.end -= levels - width;
+        for Term { columns, .. } in &mut terms[term + 1..] {
+            *columns = columns.start + width - levels..columns.end + width - levels;
+        }
+        let design =
+            Design { basis: whole.basis.clone(), terms, penalty_roots: None, condensed: None };
+        Some(Self { term, design })
+    }
+
+    pub(crate) fn columns(&self) -> Range<usize> {
+        self.design.terms[self.term].columns.clone()
+    }
 }
 
 impl Design {
@@ -82,12 +118,18 @@ impl Design {
             });
             intercept.then_some(0.0).into_iter().chain(units.map(|s| s * lambda.sqrt())).collect()
         });
-        Ok(Self { basis, terms, penalty_roots })
+        let design = Self { basis, terms, penalty_roots, condensed: None };
+        Ok(Self { condensed: Condensed::new(&design).map(Box::new), ..design })
     }
 
     /// The number of columns, the intercept included.
     pub(crate) fn width(&self) -> usize {
-        self.basis.names().len()
+        self.terms.last().map_or(0, |term| term.columns.end)
+    }
+
+    /// The design whose columns a search works on.
+    pub(crate) fn searched(&self) -> &Self {
+        self.condensed.as_ref().map_or(self, |condensed| &condensed.design)
     }
 
     /// The intercept's column, or no column.

@@ -96,7 +96,7 @@ pub(crate) struct RowFit {
 /// Some rows under the model that a search now holds.
 pub(crate) struct RowView<'a> {
     search: &'a Search<'a>,
-    /// The rows, as [`Standardized::block`] gives them.
+    /// The rows, as [`Standardized::block_to_edit`] gives them.
     block: Mat<f64>,
     /// Their rows of Q.
     whitened: Mat<f64>,
@@ -105,7 +105,7 @@ pub(crate) struct RowView<'a> {
 
 impl<'a> RowView<'a> {
     pub(crate) fn new(search: &'a Search<'a>, data: &Standardized<'_>, rows: &[usize]) -> Self {
-        let (qr, block) = (&search.qr, data.block(rows));
+        let (qr, block) = (&search.qr, data.block_to_edit(rows));
         let whitened = qr.whiten(&block);
         let unfitted = |&residual: &f64| RowFit { leverage: 0.0, residual };
         let mut fits: Vec<RowFit> = block.col_as_slice(qr.target()).iter().map(unfitted).collect();

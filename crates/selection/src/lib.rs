@@ -20,6 +20,7 @@
 //! # Ok::<(), selection::Error>(())
 //! ```
 
+mod contrasts;
 mod design;
 mod edited;
 mod members;

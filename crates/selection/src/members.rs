@@ -26,6 +26,7 @@ pub(crate) fn fit_members<M: Send>(
         (Standardized::new(design, sample)?, design.width(), resamples.bags());
     let shares_products = bags >= MIN_BAGS
         && width <= MAX_COLUMNS
+        && design.condensed.is_none()
         && whole.present.len() >= MIN_ROWS_PER_COLUMN * (width + 1);
 
     let shared = shares_products.then(|| SharedColumns::new(&whole)).transpose()?;

@@ -32,7 +32,7 @@ pub(crate) fn react(
     let present: Vec<usize> =
         (0..edits.len()).filter(|&index| data.shares[edits[index].row] > 0.0).collect();
     let batch = (BATCH_CELLS / start.qr.cells().max(1)).clamp(1, MAX_BATCH);
-    let cost = batch * data.design.width() * (end.qr.entered().len() + 1) * 5;
+    let cost = batch * start.design.width() * (end.qr.entered().len() + 1) * 5;
     let answers = parallel::map(present.chunks(batch).collect(), cost, |places| {
         let edits: Vec<Edit> = places.iter().map(|&place| edits[place]).collect();
         answer_batch(start, &end, data, &edits)

@@ -7,6 +7,7 @@ use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Accum, Mat, Par, Side};
 
+use crate::contrasts::Contrasts;
 use crate::qr::{Limits, Qr};
 use crate::standardized::Standardized;
 
@@ -26,17 +27,20 @@ const MAX_PENALTY: f64 = 1e280;
 
 /// The sample's criterion, with only the intercept entered.
 pub(crate) fn reduce(data: &Standardized<'_>) -> Result<Qr, Error> {
-    let rows = if data.present.len() <= 2 * (data.design.width() + 1) {
+    let mut rows = if data.present.len() <= 2 * (data.design.searched().width() + 1) {
         data.block(&data.present)
     } else {
         cholesky_rows(&gram(data)).unwrap_or_else(|| by_reflections(data))
     };
+    if let Some(leftover) = data.contrasts.as_ref().and_then(Contrasts::leftover_column) {
+        rows.resize_with(rows.nrows() + 1, rows.ncols(), |_, j| f64::from(j == leftover));
+    }
     criterion(data, &rows)
 }
 
 /// Adds the penalty and the rank cuts to `rows`, which have the Gram matrix of `data`.
 pub(crate) fn criterion(data: &Standardized<'_>, rows: &Mat<f64>) -> Result<Qr, Error> {
-    let (design, mut qr) = (data.design, Qr::new(rows.as_ref()));
+    let (design, mut qr) = (data.design.searched(), Qr::new(rows.as_ref()));
     if !(0..=qr.target()).all(|column| qr.square(column).is_finite()) {
         return Err(Error::Overflow { what: "a sum of squares" });
     }
@@ -87,7 +91,7 @@ pub(crate) fn cholesky_rows(gram: &Mat<f64>) -> Option<Mat<f64>> {
 /// The lower half of the Gram matrix of the columns and the target.
 pub(crate) fn gram(data: &Standardized<'_>) -> Mat<f64> {
     use BlockStructure::{Rectangular, TriangularLower};
-    let order = data.design.width() + 1;
+    let order = data.design.searched().width() + 1;
     sum_over_stripes(&data.present, (order, order), order * (order + 40) / 40, |stripe, sum| {
         for rows in stripe.chunks(BLOCK_ROWS) {
             let (block, half, full) = (data.block(rows), TriangularLower, Rectangular);
@@ -121,7 +125,7 @@ pub(crate) fn sum_over_stripes(
 
 /// R from the rows themselves, one block after another.
 pub(crate) fn by_reflections(data: &Standardized<'_>) -> Mat<f64> {
-    let target = data.design.width();
+    let target = data.design.searched().width();
     let mut reduced = Mat::zeros(0, target + 1);
     for rows in data.present.chunks(BLOCK_ROWS.max(2 * target)) {
         let mut qr = Qr::new(faer::concat![[reduced], [data.block(rows)]].as_ref());

@@ -6,6 +6,7 @@ use estimator::{Error, Features, Sample};
 use faer::Mat;
 use numeric::unit_scale;
 
+use crate::contrasts::Contrasts;
 use crate::design::Design;
 
 /// The map x → (x - centre) × scale. The scale is a power of two, so it rounds nothing.
@@ -75,6 +76,8 @@ pub(crate) struct Standardized<'a> {
     pub(crate) total_weight: f64,
     /// The rows whose share is positive.
     pub(crate) present: Vec<usize>,
+    /// If the design is condensed.
+    pub(crate) contrasts: Option<Contrasts<'a>>,
 }
 
 impl<'a> Standardized<'a> {
@@ -120,30 +123,67 @@ impl<'a> Standardized<'a> {
         present.truncate(found);
 
         let scaling = scaling(&features, &shares);
-        Ok(Self { design, sample, features, scaling, shares, total_weight, present })
+        let data = Self {
+            design,
+            sample,
+            features,
+            scaling,
+            shares,
+            total_weight,
+            present,
+            contrasts: None,
+        };
+        let contrasts = design.condensed.as_ref().map(|condensed| Contrasts::new(condensed, &data));
+        Ok(Self { contrasts, ..data })
     }
 
-    /// The columns and then the target at `rows`, each row times the root of its share.
+    /// For each of `rows`, which column of the factor at `index` stands for its level.
+    pub(crate) fn levels(&self, index: usize, rows: &[usize]) -> Vec<Option<usize>> {
+        let (term, values) = (&self.design.terms[index], self.features.columns()[index].values());
+        rows.iter().map(|&row| term.offset_of(values[row])).collect()
+    }
+
+    fn roots(&self, rows: &[usize]) -> Vec<f64> {
+        rows.iter().map(|&row| self.shares[row].sqrt()).collect()
+    }
+
+    /// A [`block`](Self::block) of rows that are each edited alone, and have their whole leverage.
+    pub(crate) fn block_to_edit(&self, rows: &[usize]) -> Mat<f64> {
+        let mut block = self.block(rows);
+        if let Some(contrasts) = &self.contrasts {
+            let levels = self.levels(contrasts.condensed.term, rows);
+            contrasts.write_leftovers(&levels, &self.roots(rows), &mut block);
+        }
+        block
+    }
+
+    /// The searched columns and then the target at `rows`, each row times the root of its share.
     pub(crate) fn block(&self, rows: &[usize]) -> Mat<f64> {
-        let roots: Vec<f64> = rows.iter().map(|&row| self.shares[row].sqrt()).collect();
+        let (design, roots) = (self.design.searched(), self.roots(rows));
         let gather = |values: &[f64], units: Units, out: &mut [f64]| {
             for ((out, &row), root) in out.iter_mut().zip(rows).zip(&roots) {
                 *out = root * units.apply(values[row]);
             }
         };
-        let target = self.design.width();
+        let target = design.width();
         let mut block = Mat::zeros(rows.len(), target + 1);
-        self.design.intercept().for_each(|j| block.col_as_slice_mut(j).copy_from_slice(&roots));
-        let terms = self.design.terms.iter().zip(&self.scaling.terms);
-        for ((term, &units), column) in terms.zip(self.features.columns()) {
+        design.intercept().for_each(|j| block.col_as_slice_mut(j).copy_from_slice(&roots));
+        for (index, (term, column)) in design.terms.iter().zip(self.features.columns()).enumerate()
+        {
+            let first = term.columns.start;
             if term.references.is_none() {
-                gather(column.values(), units, block.col_as_slice_mut(term.columns.start));
+                gather(column.values(), self.scaling.terms[index], block.col_as_slice_mut(first));
                 continue;
             }
-            for (index, &row) in rows.iter().enumerate() {
-                if let Some(offset) = term.offset_of(column.values()[row]) {
-                    block[(index, term.columns.start + offset)] = roots[index];
-                }
+            let levels = self.levels(index, rows);
+            if let Some(contrasts) =
+                self.contrasts.as_ref().filter(|all| all.condensed.term == index)
+            {
+                contrasts.write(&levels, &roots, &mut block);
+                continue;
+            }
+            for (place, level) in levels.into_iter().enumerate() {
+                level.into_iter().for_each(|offset| block[(place, first + offset)] = roots[place]);
             }
         }
         gather(self.sample.target(), self.scaling.target, block.col_as_slice_mut(target));

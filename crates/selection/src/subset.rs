@@ -20,8 +20,13 @@ impl Subset {
     /// The fit of the terms that `search` now holds.
     pub(crate) fn new(search: &Search<'_>, data: &Standardized<'_>) -> Result<Self, Error> {
         let design = data.design;
-        let all = if design.penalty_roots.is_some() || search.aliased().is_empty() {
-            search.qr.coefficients()
+        let lacks_a_level = (data.contrasts.iter())
+            .any(|all| all.lacks_a_level() && search.terms.contains(&all.condensed.term));
+        let all = if design.penalty_roots.is_some() || search.aliased().is_empty() && !lacks_a_level
+        {
+            let mut all = search.qr.coefficients();
+            data.contrasts.iter().for_each(|contrasts| contrasts.expand(&mut all));
+            all
         } else {
             shortest_solution(&search.terms, data)?
         };

@@ -7,7 +7,9 @@ use selection::{Dataset, ForwardPath, Learner, Method, PathOptions, Penalty, Sel
 use smoothers::faer::Mat;
 use smoothers::{Linear, LinearOptions};
 
-use crate::problems::{Problem, assert_close, config, predict, problem, sum_of_squares};
+use crate::problems::{
+    Problem, assert_close, config, predict, problem, problem_with_many_levels, sum_of_squares,
+};
 
 struct Naive<'a> {
     problem: &'a Problem,
@@ -131,28 +133,41 @@ fn bootstrap_counts(problem: &Problem) -> Vec<f64> {
     plan.draw(problem.data.rows()).unwrap().get(0).unwrap().to_vec()
 }
 
+fn assert_searches_naively(problem: &Problem) {
+    let Problem { data, options, seed } = problem;
+    let selection = Selection::new(data, *options).unwrap();
+    let counts = bootstrap_counts(problem);
+    for sample in [data.sample(), data.sample().with_counts(&counts).unwrap()] {
+        let naive = Naive { problem, sample };
+        let terms = naive.search(options.method, selection.size());
+        let model = selection.fit(sample, *seed).unwrap();
+        assert_eq!(model.terms(), &terms);
+
+        let expected = naive.fit(&terms);
+        assert_close(&predict(&model, data), &expected.fitted, 1e-10);
+        let delete = |row| estimator::Edit { row, change: estimator::Change::Delete };
+        let edits: Vec<_> = (0..data.rows()).map(delete).collect();
+        let reactions = selection.react(sample, &edits, *seed).unwrap();
+        let slopes: Vec<f64> = reactions.iter().map(|r| r.frozen_slope.unwrap()).collect();
+        assert_close(&slopes, &expected.leverage, 1e-10);
+    }
+}
+
+proptest! {
+    #![proptest_config(config(150))]
+
+    #[test]
+    fn contrasts_search_as_the_indicators_of_many_levels_do(problem in problem_with_many_levels()) {
+        assert_searches_naively(&problem);
+    }
+}
+
 proptest! {
     #![proptest_config(config(400))]
 
     #[test]
     fn terms_fits_and_slopes_are_those_of_a_naive_search(problem in problem()) {
-        let Problem { data, options, seed } = &problem;
-        let selection = Selection::new(data, *options).unwrap();
-        let counts = bootstrap_counts(&problem);
-        for sample in [data.sample(), data.sample().with_counts(&counts).unwrap()] {
-            let naive = Naive { problem: &problem, sample };
-            let terms = naive.search(options.method, selection.size());
-            let model = selection.fit(sample, *seed).unwrap();
-            prop_assert_eq!(model.terms(), &terms);
-
-            let expected = naive.fit(&terms);
-            assert_close(&predict(&model, data), &expected.fitted, 1e-10);
-            let delete = |row| estimator::Edit { row, change: estimator::Change::Delete };
-            let edits: Vec<_> = (0..data.rows()).map(delete).collect();
-            let reactions = selection.react(sample, &edits, *seed).unwrap();
-            let slopes: Vec<f64> = reactions.iter().map(|r| r.frozen_slope.unwrap()).collect();
-            assert_close(&slopes, &expected.leverage, 1e-10);
-        }
+        assert_searches_naively(&problem);
     }
 
     #[test]

@@ -76,6 +76,64 @@ pub(crate) fn problem() -> impl Strategy<Value = Problem> {
     any::<u64>().prop_map(draw_problem)
 }
 
+/// The same with a factor of so many levels that it is searched by its contrasts.
+pub(crate) fn problem_with_many_levels() -> impl Strategy<Value = Problem> {
+    any::<u64>().prop_map(|seed| {
+        let mut rng = Seed(seed).child(1).rng();
+        let (levels, rows) = (rng.random_range(42..50), [60, 130, 420][rng.random_range(0..3)]);
+        // Every level has a row, and some have only one.
+        let level =
+            |row: u32| if row < levels { row } else { rng.random_range(0..levels - row % 2 * 9) };
+        let towns: Vec<u32> = (0..rows).map(level).collect();
+        let by_town = &normal_columns(seed ^ 1, levels as usize, 2);
+        let of_towns = |k: usize| towns.iter().map(move |&town| by_town[k][town as usize]);
+
+        let mut numbers = normal_columns(seed, rows as usize, 4);
+        numbers[1].iter_mut().zip(of_towns(0)).for_each(|(x, shift)| *x += shift);
+        let (mut target, effect) = (numbers.remove(0), [0.0, 0.3, 2.0][rng.random_range(0..3)]);
+        target.iter_mut().zip(of_towns(1)).for_each(|(y, shift)| *y += effect * shift);
+        for column in &numbers {
+            let slope = rng.random_range(-1.5..1.5);
+            target.iter_mut().zip(column).for_each(|(y, x)| *y += slope * x);
+        }
+        if rng.random_bool(0.3) {
+            numbers.push(of_towns(1).collect());
+        }
+
+        let named = |(j, x): (usize, Vec<f64>)| Column::numeric(&format!("x{j}"), x).unwrap();
+        let mut columns: Vec<Column> = numbers.into_iter().enumerate().map(named).collect();
+        let intercept = rng.random_bool(0.7);
+        let mut factors = vec![("town", towns.clone())];
+        // The oracle would code a second factor differently with no intercept.
+        match rng.random_range(0..4) {
+            0 if intercept => factors.push(("region", towns.iter().map(|town| town % 3).collect())),
+            1 if intercept => factors.push(("year", (0..rows).map(|row| row % 4).collect())),
+            _ => (),
+        }
+        for (name, codes) in factors {
+            let labels: Vec<String> = codes.iter().map(u32::to_string).collect();
+            columns.insert(
+                rng.random_range(0..=columns.len()),
+                Column::from_labels(name, &labels).unwrap(),
+            );
+        }
+        let size = rng.random_range(1..=columns.len());
+        let options =
+            SelectionOptions { intercept, ..sized(METHODS[rng.random_range(0..3)], size) };
+        Problem { data: maybe_weighted(columns, target, &mut rng), options, seed: Seed(seed) }
+    })
+}
+
+fn maybe_weighted(columns: Vec<Column>, target: Vec<f64>, rng: &mut impl RngExt) -> Dataset {
+    let rows = target.len();
+    let target = Column::numeric("y", target).unwrap();
+    let data = Dataset::new(Features::new(rows, columns).unwrap(), target).unwrap();
+    if !rng.random::<bool>() {
+        return data;
+    }
+    data.with_weights(Vec::from_iter((0..rows).map(|_| rng.random_range(0.2..3.0)))).unwrap()
+}
+
 fn draw_problem(seed: u64) -> Problem {
     let mut rng = Seed(seed).child(0).rng();
     let rows = if rng.random() { rng.random_range(16..26) } else { rng.random_range(45..70) };
@@ -122,11 +180,5 @@ fn draw_problem(seed: u64) -> Problem {
         },
         ..sized(METHODS[rng.random_range(0..3)], rng.random_range(1..=columns.len()))
     };
-    let target = Column::numeric("y", target).unwrap();
-    let mut data = Dataset::new(Features::new(rows, columns).unwrap(), target).unwrap();
-    if rng.random() {
-        let weights: Vec<f64> = (0..rows).map(|_| rng.random_range(0.2..3.0)).collect();
-        data = data.with_weights(weights).unwrap();
-    }
-    Problem { data, options, seed: Seed(seed) }
+    Problem { data: maybe_weighted(columns, target, &mut rng), options, seed: Seed(seed) }
 }

@@ -8,7 +8,8 @@ use proptest::prelude::*;
 use selection::{Dataset, ForwardPath, Learner, Method, PathOptions, Penalty, Seed, Selection};
 
 use crate::problems::{
-    METHODS, Problem, assert_close, config, from_r, normal_columns, predict, problem, sized,
+    METHODS, Problem, assert_close, config, from_r, normal_columns, predict, problem,
+    problem_with_many_levels, sized,
 };
 
 fn edits(data: &Dataset) -> Vec<Edit> {
@@ -60,6 +61,16 @@ proptest! {
         let resamples = Plan { bags: 3, seed, ..Plan::default() }.draw(data.rows()).unwrap();
         let bag = Bag::new(Selection::new(&data, options).unwrap(), &resamples);
         assert_reacts_as_refits(&bag, &data, &edits(&data));
+    }
+}
+
+proptest! {
+    #![proptest_config(config(12))]
+
+    #[test]
+    fn many_levels_keep_the_contract(Problem { data, options, seed } in problem_with_many_levels()) {
+        let selection = Selection::new(&data, options).unwrap();
+        Contract { seed, ..Contract::default() }.check(&selection, &data).unwrap();
     }
 }
 

@@ -5,7 +5,7 @@
 
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use faer::{Col, ColRef, Mat, MatRef, Par};
-use numeric::matrix::product;
+use numeric::matrix::{orthonormal_basis, product};
 
 use super::basis::Basis;
 use super::pivoted::{Pivoted, RANK_CUT};
@@ -151,13 +151,6 @@ fn reference_levels(basis: &Basis, reduced: &Reduced) -> Vec<(Vec<(usize, f64)>,
     };
     let direction = |others| constant().chain(Iterator::map(others, |j| (j, -1.0))).collect();
     slopes(1).map(|others| (direction(others), constant_norm)).collect()
-}
-
-fn orthonormal_basis(columns: MatRef<'_, f64>) -> Mat<f64> {
-    if columns.nrows() == 0 || columns.ncols() == 0 {
-        return Mat::zeros(columns.nrows(), 0);
-    }
-    columns.col_piv_qr().compute_thin_Q()
 }
 
 /// `rows` in the coordinates of `span`, beside `target`.

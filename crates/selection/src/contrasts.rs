@@ -1,0 +1,140 @@
+//! A few columns that stand for a factor of many levels, in one sample.
+//!
+//! Beside any other terms, a factor's effects are a combination of the levels' means of those terms
+//! and of the target. So a basis of these means gives every model the fit that the indicators give.
+//! `docs/methods/selection.md` has the argument.
+
+use faer::Mat;
+use numeric::matrix::{columns_mut, orthonormal_basis, squared_row_norms};
+use numeric::vector;
+
+use crate::design::Condensed;
+use crate::standardized::{Standardized, Units};
+
+/// The matrices have a row for each of the factor's own columns.
+pub(crate) struct Contrasts<'a> {
+    pub(crate) condensed: &'a Condensed,
+    /// The means of the other columns in their order, and then of the target.
+    means: Mat<f64>,
+    /// Columns that are orthonormal over the rows, and span the means.
+    values: Mat<f64>,
+    /// The root of what they leave of a row's leverage in the factor, per unit of its share.
+    leftovers: Vec<f64>,
+    present_levels: usize,
+}
+
+impl<'a> Contrasts<'a> {
+    pub(crate) fn new(condensed: &'a Condensed, data: &Standardized<'a>) -> Self {
+        let (totals, means) = level_means(condensed.term, data);
+        let present: Vec<usize> = (0..totals.len()).filter(|&level| totals[level] > 0.0).collect();
+        let roots: Vec<f64> = present.iter().map(|&level| totals[level].sqrt()).collect();
+
+        let between = |i: usize, j: usize| roots[i] * means[(present[i], j)];
+        let basis = orthonormal_basis(Mat::from_fn(present.len(), means.ncols(), between).as_ref());
+        let (mut values, mut leftovers) =
+            (Mat::zeros(totals.len(), means.ncols()), vec![0.0; totals.len()]);
+        for (i, spanned) in squared_row_norms(&basis).into_iter().enumerate() {
+            (0..basis.ncols()).for_each(|j| values[(present[i], j)] = basis[(i, j)] / roots[i]);
+            leftovers[present[i]] = (1.0 - spanned).max(0.0).sqrt() / roots[i];
+        }
+        Self { condensed, means, values, leftovers, present_levels: present.len() }
+    }
+
+    /// The column for the one direction of the factor that a row has beyond the contrasts. It is
+    /// orthogonal to all others, so only an edit of that row can tell which direction it is.
+    pub(crate) fn leftover_column(&self) -> Option<usize> {
+        let last = self.condensed.columns().end - 1;
+        (self.present_levels > self.means.ncols()).then_some(last)
+    }
+
+    pub(crate) fn lacks_a_level(&self) -> bool {
+        self.present_levels < self.means.nrows()
+    }
+
+    /// Writes the contrasts at rows of these `levels`, times their `roots`, into `block`.
+    pub(crate) fn write(&self, levels: &[Option<usize>], roots: &[f64], block: &mut Mat<f64>) {
+        let columns = block.subcols_mut(self.condensed.columns().start, self.values.ncols());
+        for (j, out) in columns_mut(columns).enumerate() {
+            look_up(self.values.col_as_slice(j), levels, roots, out);
+        }
+    }
+
+    /// The same for the [`leftover_column`](Self::leftover_column).
+    pub(crate) fn write_leftovers(
+        &self,
+        levels: &[Option<usize>],
+        roots: &[f64],
+        block: &mut Mat<f64>,
+    ) {
+        if let Some(column) = self.leftover_column() {
+            look_up(&self.leftovers, levels, roots, block.col_as_slice_mut(column));
+        }
+    }
+
+    /// Replaces the contrasts' `coefficients` by an effect for each level: its mean residual.
+    pub(crate) fn expand(&self, coefficients: &mut Vec<f64>) {
+        let first = self.condensed.columns().start;
+        coefficients.drain(self.condensed.columns());
+        let mut effects = self.means.col_as_slice(coefficients.len()).to_vec();
+        for (j, coefficient) in coefficients.iter().enumerate() {
+            vector::add(&mut effects, -coefficient, self.means.col_as_slice(j));
+        }
+        coefficients.splice(first..first, effects);
+    }
+}
+
+fn look_up(values: &[f64], levels: &[Option<usize>], roots: &[f64], out: &mut [f64]) {
+    for (out, (level, root)) in out.iter_mut().zip(levels.iter().zip(roots)) {
+        *out = level.map_or(0.0, |level| root * values[level]);
+    }
+}
+
+/// The share of each level of the term at `index`, and its [`Contrasts::means`].
+fn level_means(index: usize, data: &Standardized<'_>) -> (Vec<f64>, Mat<f64>) {
+    let (design, factor) = (data.design, &data.design.terms[index]);
+    let levels = data.present.iter().zip(data.levels(index, &data.present));
+    let rows: Vec<(usize, usize)> =
+        levels.filter_map(|(&row, level)| Some((row, level?))).collect();
+    let (mut totals, mut heaviest) =
+        (vec![0.0; factor.columns.len()], vec![(0.0, 0); factor.columns.len()]);
+    for &(row, level) in &rows {
+        totals[level] += data.shares[row];
+        if data.shares[row] > heaviest[level].0 {
+            heaviest[level] = (data.shares[row], row);
+        }
+    }
+    let divide =
+        |sum: f64, level: usize| if totals[level] > 0.0 { sum / totals[level] } else { 0.0 };
+
+    // Summed about a value of its own, a number that is constant in a level stays exactly that.
+    let write_means = |values: &[f64], units: Units, out: &mut [f64]| {
+        let of_level =
+            |&(share, row): &(f64, usize)| if share > 0.0 { units.apply(values[row]) } else { 0.0 };
+        let anchors: Vec<f64> = heaviest.iter().map(of_level).collect();
+        for &(row, level) in &rows {
+            out[level] += data.shares[row] * (units.apply(values[row]) - anchors[level]);
+        }
+        (0..out.len()).for_each(|level| out[level] = anchors[level] + divide(out[level], level));
+    };
+    let target = design.width() - factor.columns.len();
+    let mut means = Mat::zeros(totals.len(), target + 1);
+    design.intercept().for_each(|j| means.col_mut(j).fill(1.0));
+    for (other, term) in design.terms.iter().enumerate().filter(|&(other, _)| other != index) {
+        let first = term.columns.start - if other > index { factor.columns.len() } else { 0 };
+        let values = data.features.columns()[other].values();
+        if term.references.is_none() {
+            write_means(values, data.scaling.terms[other], means.col_as_slice_mut(first));
+            continue;
+        }
+        for &(row, level) in &rows {
+            term.offset_of(values[row])
+                .into_iter()
+                .for_each(|j| means[(level, first + j)] += data.shares[row]);
+        }
+        for sums in columns_mut(means.subcols_mut(first, term.columns.len())) {
+            (0..sums.len()).for_each(|level| sums[level] = divide(sums[level], level));
+        }
+    }
+    write_means(data.sample.target(), data.scaling.target, means.col_as_slice_mut(target));
+    (totals, means)
+}
