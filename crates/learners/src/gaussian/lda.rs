@@ -3,7 +3,7 @@ use faer::Mat;
 
 use super::moments::{Moments, Setup, Spread};
 use super::posterior::{FactorTerm, NumericTerm, Posterior};
-use super::within;
+use super::{large_factor, within};
 use crate::limits::{self, MAX_LDA_RANK};
 
 /// With more columns than rows, all residuals are held at once: 2 GB of them at most.
@@ -15,7 +15,8 @@ const MAX_WIDE_CELLS: usize = 250_000_000;
 /// singular are ignored, except that a column which is constant within every class but not over
 /// all of them decides the class. A factor has one column per level.
 ///
-/// With p columns and r = min(rows, p), a fit costs O(rows × p × r), and less with factors.
+/// With p columns and r = min(rows, p), a fit costs O(rows × p × r), and less with factors. The
+/// widest factor adds only a cost that is linear in its levels.
 #[derive(Debug, Clone)]
 pub struct Lda(Setup);
 
@@ -43,11 +44,7 @@ impl Learner for Lda {
 
     fn fit(&self, sample: Sample<'_>, _: Seed) -> Result<LdaModel, Error> {
         let moments = self.0.moments(sample)?;
-        let Moments { classes, numbers, factors } = &moments;
-        let levels =
-            factors.iter().flat_map(|f| (0..f.levels).map(|level| f.spread(level, classes)));
-        let indicators: Vec<Spread> = levels.collect();
-        let spreads: Vec<&Spread> = numbers.iter().map(|x| &x.spread).chain(&indicators).collect();
+        let (Moments { classes, numbers, .. }, spreads) = (&moments, moments.spreads());
         let centres: Vec<f64> = spreads.iter().map(|spread| spread.grand_mean(classes)).collect();
         let offsets = Mat::from_fn(spreads.len(), classes.totals.len(), |j, class| {
             if classes.totals[class] > 0.0 { spreads[j].means[class] - centres[j] } else { 0.0 }
@@ -80,20 +77,19 @@ impl Learner for Lda {
 /// Σ⁺ (class mean - grand mean) for each class, given those `offsets`.
 fn discriminants(
     moments: &Moments<'_>,
-    spreads: &[&Spread],
+    spreads: &[Spread],
     offsets: &Mat<f64>,
 ) -> Result<Mat<f64>, Error> {
     let classes = &moments.classes;
     let present = classes.totals.iter().filter(|&&total| total > 0.0).count() as f64;
     let freedom = if classes.copies > present { classes.copies - present } else { classes.copies };
-    let scale = |spread: &&Spread| match spread.squares.iter().sum::<f64>() {
-        0.0 => 0.0,
-        squares => squares.sqrt().recip(),
-    };
-    let scales: Vec<f64> = spreads.iter().map(scale).collect();
+    let scales: Vec<f64> = spreads.iter().map(Spread::scale).collect();
     let (width, outputs) = offsets.shape();
     let scaled = Mat::from_fn(width, outputs, |j, class| scales[j] * offsets[(j, class)]);
-    let solved = within::solve(moments, &scales, scaled.as_ref())?;
+    let solved = match large_factor::solve(moments, &scales, scaled.as_ref()) {
+        Some(solved) => solved,
+        None => within::solve(moments, &scales, scaled.as_ref())?,
+    };
     let floors: Vec<_> = spreads.iter().map(|spread| spread.variance_floor(classes)).collect();
     Ok(Mat::from_fn(width, outputs, |j, class| match floors[j] {
         Some(floor) if scales[j] == 0.0 => offsets[(j, class)] / floor,

@@ -1,5 +1,6 @@
 //! Classifiers that model the features within each class.
 
+mod large_factor;
 mod lda;
 mod moments;
 mod naive_bayes;

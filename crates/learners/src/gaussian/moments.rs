@@ -38,7 +38,9 @@ impl Setup {
         let numbers = parallel::map(numbers, cost, |(index, column)| {
             classes.numeric(index, column.values(), self.units[index])
         });
-        let factors = parallel::map(factors, cost, |(index, column)| classes.factor(index, column));
+        let mut factors =
+            parallel::map(factors, cost, |(index, column)| classes.factor(index, column));
+        factors.sort_by_key(|factor| factor.levels);
         Ok(Moments { classes, numbers, factors })
     }
 }
@@ -52,7 +54,19 @@ fn class_count(sample: Sample<'_>, method: &'static str) -> Result<usize, Error>
 pub(super) struct Moments<'a> {
     pub(super) classes: Classes,
     pub(super) numbers: Vec<Numeric<'a>>,
+    /// The widest comes last.
     pub(super) factors: Vec<Factor<'a>>,
+}
+
+impl Moments<'_> {
+    /// Those of the numbers, and then of each level's indicator.
+    pub(super) fn spreads(&self) -> Vec<Spread> {
+        let levels = self
+            .factors
+            .iter()
+            .flat_map(|f| (0..f.levels).map(|level| f.spread(level, &self.classes)));
+        self.numbers.iter().map(|x| x.spread.clone()).chain(levels).collect()
+    }
 }
 
 /// The present rows, sorted by class.
@@ -86,6 +100,7 @@ pub(super) struct Factor<'a> {
 }
 
 /// Each class's mean, and its weighted sum of squares about that mean. Both are 0 if it is absent.
+#[derive(Clone)]
 pub(super) struct Spread {
     pub(super) means: Vec<f64>,
     pub(super) squares: Vec<f64>,
@@ -165,6 +180,14 @@ impl Factor<'_> {
 }
 
 impl Spread {
+    /// What gives the deviations from the class means a length of 1, or 0 if there are none.
+    pub(super) fn scale(&self) -> f64 {
+        match self.squares.iter().sum::<f64>() {
+            0.0 => 0.0,
+            squares => squares.sqrt().recip(),
+        }
+    }
+
     /// The mean over all classes, which is exact if they share one mean.
     pub(super) fn grand_mean(&self, classes: &Classes) -> f64 {
         let origin = self.means[classes.totals.iter().position(|&total| total > 0.0).unwrap_or(0)];

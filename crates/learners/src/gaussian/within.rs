@@ -2,6 +2,7 @@
 //!
 //! The columns are the numeric features, and then one indicator for each level of each factor.
 
+use std::convert::Infallible;
 use std::ops::Range;
 
 use estimator::{Error, parallel};
@@ -13,7 +14,7 @@ use numeric::matrix::{product, symmetric_eigen};
 use super::moments::{Factor, Moments};
 
 /// Smaller eigenvalues of the correlation matrix count as zero: the square of `MASS::lda`'s `tol`.
-const COLLINEAR: f64 = 1e-8;
+pub(super) const COLLINEAR: f64 = 1e-8;
 const BLOCK_ROWS: usize = 256;
 /// The rows that one thread sums before its result is added to the total.
 const PART_ROWS: usize = 64 * BLOCK_ROWS;
@@ -26,14 +27,7 @@ pub(super) fn solve(
 ) -> Result<Mat<f64>, Error> {
     let (rows, width) = (moments.classes.rows.len(), scales.len());
     if width <= rows {
-        let mut within = sums_of_products(moments, width)?;
-        for (j, column) in within.col_iter_mut().enumerate() {
-            column
-                .iter_mut()
-                .zip(scales)
-                .for_each(|(cell, scale)| *cell = *cell * scale * scales[j]);
-        }
-        return pseudo_solve(within.as_ref(), 1, right);
+        return pseudo_solve(scaled_products(moments, scales, width).as_ref(), 1, right);
     }
     // With few rows, (ZᵀZ)⁺ = Zᵀ (ZZᵀ)⁺² Z needs a smaller decomposition.
     let mut z = all_residuals(moments, width);
@@ -46,26 +40,31 @@ pub(super) fn solve(
     Ok(product(z.transpose(), solved.as_ref()))
 }
 
-/// The lower triangle of the within-class matrix. No indicator column is ever formed.
-fn sums_of_products(moments: &Moments<'_>, width: usize) -> Result<Mat<f64>, Error> {
-    let (rows, numbers) = (moments.classes.rows.len(), moments.numbers.len());
-    let mut within = Mat::zeros(width, width);
+/// The first `columns` of the lower triangle of R, which end with a feature's. No indicator column is
+/// ever formed.
+pub(super) fn scaled_products(moments: &Moments<'_>, scales: &[f64], columns: usize) -> Mat<f64> {
+    let (rows, numbers, width) = (moments.classes.rows.len(), moments.numbers.len(), scales.len());
+    let mut within = Mat::zeros(width, columns);
     let part = |index: usize| {
         let span = index * PART_ROWS..rows.min((index + 1) * PART_ROWS);
-        Ok::<_, Error>(products_with_numbers(moments, width, span))
+        Ok::<_, Infallible>(products_with_numbers(moments, width, span))
     };
     let cost = PART_ROWS * numbers * (1 + numbers / 32);
-    parallel::try_for_each(rows.div_ceil(PART_ROWS), cost, part, |sums| {
+    let Ok(()) = parallel::try_for_each(rows.div_ceil(PART_ROWS), cost, part, |sums| {
         let mut leading = within.as_mut().subcols_mut(0, numbers);
         leading += sums;
-    })?;
+    });
     for (index, (top, a)) in placed_factors(moments).enumerate() {
-        for (left, b) in placed_factors(moments).take(index + 1) {
+        for (left, b) in placed_factors(moments).take(index + 1).filter(|&(left, _)| left < columns)
+        {
             let block = within.as_mut().submatrix_mut(top, left, a.levels, b.levels);
             add_factor_products(block, moments, [a, b]);
         }
     }
-    Ok(within)
+    for (column, own) in within.col_iter_mut().zip(scales) {
+        column.iter_mut().zip(scales).for_each(|(cell, scale)| *cell = *cell * scale * own);
+    }
+    within
 }
 
 /// Each factor with its first column.
