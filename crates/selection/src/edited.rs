@@ -106,7 +106,10 @@ pub(crate) struct RowView<'a> {
 impl<'a> RowView<'a> {
     pub(crate) fn new(search: &'a Search<'a>, data: &Standardized<'_>, rows: &[usize]) -> Self {
         let (qr, block) = (&search.qr, data.block_to_edit(rows));
-        let whitened = qr.whiten(&block);
+        let whitened = match &search.inverse {
+            Some(inverse) => product(block.subcols(0, qr.target()), inverse.rows.as_ref()),
+            None => qr.whiten(&block),
+        };
         let unfitted = |&residual: &f64| RowFit { leverage: 0.0, residual };
         let mut fits: Vec<RowFit> = block.col_as_slice(qr.target()).iter().map(unfitted).collect();
         for (k, coordinate) in qr.explained().col(qr.target()).iter().enumerate() {
@@ -126,6 +129,8 @@ impl<'a> RowView<'a> {
         // The rows' values of the vectors that a span combines.
         if is_addition {
             block -= product(whitened.as_ref(), search.qr.explained());
+        } else if let Some(inverse) = &search.inverse {
+            block = product(whitened.as_ref(), inverse.rows.transpose());
         } else {
             solve_upper(search.qr.triangle().as_ref(), whitened.as_mut().transpose_mut(), Par::Seq);
             for (k, &column) in search.qr.entered().iter().enumerate() {

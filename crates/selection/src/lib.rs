@@ -23,6 +23,7 @@
 mod contrasts;
 mod design;
 mod edited;
+mod inverse;
 mod members;
 mod moves;
 mod options;

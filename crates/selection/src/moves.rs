@@ -5,6 +5,7 @@ use std::ops::Range;
 use faer::{Col, Mat, MatRef};
 use numeric::matrix::product;
 
+use crate::inverse::Inverse;
 use crate::qr::Qr;
 
 /// Two scores are tied within this share of the best one, plus [`ROUNDING`].
@@ -47,23 +48,23 @@ impl Span {
         (coordinates.nrows() > 0).then(|| Self::Space(Box::new((weights, coordinates))))
     }
 
-    /// The span lost with `columns`, where `inverse` is that of `qr`. The `aliased` columns belong
-    /// to the model but depend on the entered ones, so they may take over some of the directions.
+    /// The span lost with `columns`, where `inverse` and `coefficients` are those of `qr`. The `aliased`
+    /// columns belong to the model but depend on the entered ones, so they may take over some of the
+    /// directions.
     pub(crate) fn lost(
         qr: &Qr,
-        inverse: MatRef<'_, f64>,
+        (inverse, coefficients): (&Inverse, &[f64]),
         columns: Range<usize>,
         aliased: &[usize],
     ) -> Self {
-        let (vectors, explained) = (inverse.get(columns.clone(), ..), qr.explained());
-        let target = explained.col(qr.target());
         let heirs: Vec<usize> = aliased.iter().copied().filter(|j| !columns.contains(j)).collect();
         if columns.len() == 1 && heirs.is_empty() {
-            let cells = vectors.row(0).iter().zip(target.iter());
-            let (square, product) = cells.fold((0.0, 0.0), |(s, p), (x, y)| (s + x * x, p + x * y));
-            let weight = if square > 0.0 { f64::sqrt(square).recip() } else { 0.0 };
-            return Self::Line { weight, coordinate: weight * product };
+            let square = inverse.squares[columns.start];
+            let weight = if square > 0.0 { square.sqrt().recip() } else { 0.0 };
+            return Self::Line { weight, coordinate: weight * coefficients[columns.start] };
         }
+        let (vectors, explained) = (inverse.rows.get(columns.clone(), ..), qr.explained());
+        let target = explained.col(qr.target());
         let (weights, coordinates) = orthonormalize(with_target(vectors.transpose(), target));
         if heirs.is_empty() {
             return Self::Space(Box::new((weights, coordinates)));
@@ -99,7 +100,7 @@ fn with_target(vectors: MatRef<'_, f64>, target: faer::ColRef<'_, f64>) -> Qr {
 /// The weights that make the columns of `qr` orthonormal, and the target's coordinates.
 fn orthonormalize(mut qr: Qr) -> (Mat<f64>, Col<f64>) {
     qr.enter(0..qr.target());
-    (qr.inverse(), qr.explained().col(qr.target()).to_owned())
+    (Inverse::new(&qr).rows, qr.explained().col(qr.target()).to_owned())
 }
 
 #[cfg(test)]

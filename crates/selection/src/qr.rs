@@ -1,9 +1,10 @@
 //! A QR factorization whose columns enter and leave in any order.
 
-use faer::linalg::triangular_solve::{
-    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
-};
+use std::ops::Range;
+
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Mat, MatRef, Par};
+use numeric::vector::vectorized;
 
 use crate::reflection::Reflection;
 
@@ -53,7 +54,7 @@ impl Qr {
             products: vec![0.0; stride],
             limits: vec![Limits::default(); matrix.ncols() - 1],
         };
-        qr.measure();
+        qr.measure(0..matrix.nrows());
         qr
     }
 
@@ -87,20 +88,14 @@ impl Qr {
 
     pub(crate) fn triangle(&self) -> Mat<f64> {
         let rank = self.entered.len();
-        Mat::from_fn(rank, rank, |i, k| self.cells[i * self.stride + self.entered[k]])
-    }
-
-    /// The inverse of the [`triangle`](Self::triangle), with its rows in the places of their
-    /// columns, and zeros for the columns that have not entered.
-    pub(crate) fn inverse(&self) -> Mat<f64> {
-        let rank = self.entered.len();
-        let mut inverse = Mat::identity(rank, rank);
-        solve_upper_triangular_in_place(self.triangle().as_ref(), inverse.as_mut(), Par::Seq);
-        let mut placed = Mat::zeros(self.target(), rank);
-        for (&column, row) in self.entered.iter().zip(inverse.row_iter()) {
-            placed.row_mut(column).copy_from(row);
+        let mut triangle = Mat::zeros(rank, rank);
+        for (k, &column) in self.entered.iter().enumerate() {
+            let cells = triangle.col_as_slice_mut(k)[..=k].iter_mut();
+            cells
+                .zip(self.cells.chunks_exact(self.stride))
+                .for_each(|(cell, row)| *cell = row[column]);
         }
-        placed
+        triangle
     }
 
     /// The rows of Q that belong to `rows` of the columns.
@@ -185,33 +180,63 @@ impl Qr {
         self.entered.push(column);
     }
 
-    /// Takes out those of `columns` that have entered, by Givens rotations.
-    pub(crate) fn leave(&mut self, columns: std::ops::Range<usize>) {
-        while let Some(place) = self.entered.iter().rposition(|j| columns.contains(j)) {
-            self.entered.remove(place);
-            for (i, &column) in self.entered.iter().enumerate().skip(place) {
-                let (upper, lower) = self.cells[i * self.stride..].split_at_mut(self.stride);
-                let length = (upper[column].powi(2) + lower[column].powi(2)).sqrt();
-                let (cos, sin) = (upper[column] / length, lower[column] / length);
-                for (a, b) in upper.iter_mut().zip(lower.iter_mut()) {
-                    (*a, *b) = (cos * *a + sin * *b, cos * *b - sin * *a);
+    /// Takes out those of `columns` that have entered, and gives the rotations that did so.
+    pub(crate) fn leave(&mut self, columns: Range<usize>) -> Vec<Rotation> {
+        let (mut rotations, rank) = (Vec::with_capacity(self.entered.len()), self.entered.len());
+        vectorized(
+            #[inline(always)]
+            || {
+                while let Some(place) = self.entered.iter().rposition(|j| columns.contains(j)) {
+                    self.entered.remove(place);
+                    for (i, &column) in self.entered.iter().enumerate().skip(place) {
+                        let (upper, lower) =
+                            self.cells[i * self.stride..].split_at_mut(self.stride);
+                        let length = (upper[column].powi(2) + lower[column].powi(2)).sqrt();
+                        let (cos, sin) = (upper[column] / length, lower[column] / length);
+                        let rotation = Rotation { upper: i, cos, sin };
+                        rotation.apply(upper, lower);
+                        lower[column] = 0.0;
+                        rotations.push(rotation);
+                    }
                 }
-                lower[column] = 0.0;
-            }
-        }
-        self.measure();
+            },
+        );
+        self.measure(self.entered.len()..rank);
+        rotations
     }
 
-    fn measure(&mut self) {
+    /// Takes in `rows` that have joined the remainder.
+    fn measure(&mut self, rows: Range<usize>) {
         let target = self.target();
-        self.squares.fill(0.0);
-        self.products.fill(0.0);
-        for row in self.cells.chunks_exact(self.stride).skip(self.entered.len()) {
-            let response = row[target];
-            for ((square, product), x) in self.squares.iter_mut().zip(&mut self.products).zip(row) {
-                *square += x * x;
-                *product += x * response;
-            }
+        vectorized(
+            #[inline(always)]
+            || {
+                for row in self.cells.chunks_exact(self.stride).take(rows.end).skip(rows.start) {
+                    let sums = self.squares.iter_mut().zip(&mut self.products);
+                    let response = row[target];
+                    for ((square, product), x) in sums.zip(row) {
+                        *square += x * x;
+                        *product += x * response;
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// A Givens rotation of the entered direction `upper` and the next.
+#[derive(Clone, Copy)]
+pub(crate) struct Rotation {
+    pub(crate) upper: usize,
+    cos: f64,
+    sin: f64,
+}
+
+impl Rotation {
+    #[inline(always)]
+    pub(crate) fn apply(self, upper: &mut [f64], lower: &mut [f64]) {
+        for (a, b) in upper.iter_mut().zip(lower) {
+            (*a, *b) = (self.cos * *a + self.sin * *b, self.cos * *b - self.sin * *a);
         }
     }
 }

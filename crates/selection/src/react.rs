@@ -31,7 +31,7 @@ pub(crate) fn react(
 
     let present: Vec<usize> =
         (0..edits.len()).filter(|&index| data.shares[edits[index].row] > 0.0).collect();
-    let batch = (BATCH_CELLS / start.qr.cells().max(1)).clamp(1, MAX_BATCH);
+    let batch = (BATCH_CELLS / start.cells().max(1)).clamp(1, MAX_BATCH);
     let cost = batch * start.design.width() * (end.qr.entered().len() + 1) * 5;
     let answers = parallel::map(present.chunks(batch).collect(), cost, |places| {
         let edits: Vec<Edit> = places.iter().map(|&place| edits[place]).collect();
@@ -98,8 +98,8 @@ fn follow<'a>(
             for (choice, &probe) in view.choices(&probes, &moves).into_iter().zip(&probes) {
                 choice.into_iter().for_each(|term| by_term.entry(term).or_default().push(probe));
             }
-            for (term, probes) in by_term {
-                let mut branch = search.clone();
+            let copies = std::iter::repeat_n(search, by_term.len());
+            for ((term, probes), mut branch) in by_term.into_iter().zip(copies) {
                 branch.take(term);
                 let key = (branch.phase, sorted(&branch.terms));
                 next.entry(key).or_insert((branch, Vec::new())).1.extend(probes);

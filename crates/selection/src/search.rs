@@ -1,6 +1,11 @@
 //! The three searches, as one machine that offers moves and takes the chosen one.
 
+use std::borrow::Cow;
+
+use numeric::matrix::product;
+
 use crate::design::Design;
+use crate::inverse::Inverse;
 use crate::moves::{Span, first_best};
 use crate::options::Method;
 use crate::qr::Qr;
@@ -29,6 +34,8 @@ pub(crate) struct Move {
 pub(crate) struct Search<'a> {
     pub(crate) design: &'a Design,
     pub(crate) qr: Qr,
+    /// That of `qr`, in a backward search.
+    pub(crate) inverse: Option<Inverse>,
     /// The model's terms in order of entry.
     pub(crate) terms: Vec<usize>,
     pub(crate) phase: Phase,
@@ -47,10 +54,10 @@ impl<'a> Search<'a> {
         let length = (explained + qr.square(qr.target())).sqrt();
         let exchanges = if method == Method::Stepwise { EXCHANGES_PER_TERM * size } else { 0 };
         let (design, terms, phase) = (design.searched(), Vec::new(), Phase::Adding);
-        let mut search = Self { design, qr, terms, phase, length, size, exchanges };
+        let mut search = Self { design, qr, inverse: None, terms, phase, length, size, exchanges };
         if method == Method::Backward {
             (0..design.terms.len()).for_each(|term| search.add(term));
-            search.phase = Phase::Removing;
+            (search.phase, search.inverse) = (Phase::Removing, Some(Inverse::new(&search.qr)));
         }
         search
     }
@@ -131,16 +138,34 @@ impl<'a> Search<'a> {
 
     /// In a tie the newest term leaves, or else the last, so that the lowest index stays.
     fn removals(&self, newest: Option<usize>) -> Vec<Move> {
-        let (inverse, mut aliased) = (self.qr.inverse(), self.aliased());
+        let inverse =
+            self.inverse.as_ref().map_or_else(|| Cow::Owned(Inverse::new(&self.qr)), Cow::Borrowed);
+        let coordinates = self.qr.explained().subcols(self.qr.target(), 1).to_owned();
+        let (coefficients, mut aliased) =
+            (product(inverse.rows.as_ref(), coordinates.as_ref()), self.aliased());
         // The column of an absent level is zero, and can take over nothing.
         aliased.retain(|&column| self.qr.limits[column].floor > 0.0);
-        let mut terms = self.terms.clone();
-        terms.sort_unstable_by_key(|&term| std::cmp::Reverse((Some(term) == newest, term)));
+        let mut others =
+            Vec::from_iter(self.terms.iter().copied().filter(|&term| Some(term) != newest));
+        others.sort_unstable();
         let removal = |term: usize| {
             let columns = self.design.terms[term].columns.clone();
-            Move { term, span: Span::lost(&self.qr, inverse.as_ref(), columns, &aliased) }
+            Move {
+                term,
+                span: Span::lost(
+                    &self.qr,
+                    (&inverse, coefficients.col_as_slice(0)),
+                    columns,
+                    &aliased,
+                ),
+            }
         };
-        terms.into_iter().map(removal).collect()
+        newest
+            .filter(|term| self.terms.contains(term))
+            .into_iter()
+            .chain(others.into_iter().rev())
+            .map(removal)
+            .collect()
     }
 
     /// Adds `term`, unless all its columns depend on the model's.
@@ -154,7 +179,18 @@ impl<'a> Search<'a> {
 
     fn remove(&mut self, term: usize) {
         self.terms.retain(|&kept| kept != term);
-        self.qr.leave(self.design.terms[term].columns.clone());
+        let columns = self.design.terms[term].columns.clone();
+        let (rotations, rank) = (self.qr.leave(columns.clone()), self.qr.entered().len());
         self.qr.enter(self.aliased());
+        match &mut self.inverse {
+            Some(inverse) if self.qr.entered().len() > rank => *inverse = Inverse::new(&self.qr),
+            Some(inverse) => inverse.follow(&self.qr, columns, &rotations),
+            None => {}
+        }
+    }
+
+    /// About how many numbers a copy holds.
+    pub(crate) fn cells(&self) -> usize {
+        self.qr.cells() * (1 + usize::from(self.inverse.is_some()))
     }
 }

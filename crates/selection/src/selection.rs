@@ -27,7 +27,7 @@ pub const MAX_BACKWARD_COLUMNS: usize = 1_000;
 /// in the model never enters, so a sample of low rank gives fewer terms.
 ///
 /// With n rows and p columns a fit costs O(n p min(p, size)) for n ≤ 2p and O(n p²) otherwise. To
-/// that a backward search adds O(p⁴). [`Learner::react`] repeats the whole search for each edit, at
+/// that a backward search adds O(p³). [`Learner::react`] repeats the whole search for each edit, at
 /// a cost that does not depend on n.
 #[derive(Debug, Clone)]
 pub struct Selection {
