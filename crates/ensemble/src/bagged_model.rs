@@ -6,6 +6,8 @@ use numeric::vector::vectorized;
 
 /// How many member predictions a block of rows aims to hold: 2 MB of them.
 const BLOCK_CELLS: usize = 1 << 18;
+/// Shorter blocks waste time on calls, and on loading each member again.
+pub(crate) const FEWEST_ROWS: usize = 256;
 /// The most members that are asked together.
 const MOST_TOGETHER: usize = 32;
 /// A guess at the nanoseconds of one prediction.
@@ -105,7 +107,17 @@ impl<M: Model> BaggedModel<M> {
         features: &Features,
         visit: impl Fn(Block<'_>) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
-        self.map_rows(features, self.members.len(), |rows, features| {
+        self.map_blocks_of(FEWEST_ROWS, features, visit)
+    }
+
+    /// The same, with blocks of at least `fewest_rows` where the memory allows.
+    pub(crate) fn map_blocks_of<T: Send>(
+        &self,
+        fewest_rows: usize,
+        features: &Features,
+        visit: impl Fn(Block<'_>) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        self.map_rows(features, (self.members.len(), fewest_rows), |rows, features| {
             let members = self.map_batches(features, Ok)?.into_iter().flatten();
             let members = &Vec::from_iter(members);
             let block = Block { rows, features, members };
@@ -120,14 +132,14 @@ impl<M: Model> BaggedModel<M> {
     fn map_rows<T: Send>(
         &self,
         features: &Features,
-        bags: usize,
+        (bags, fewest_rows): (usize, usize),
         visit: impl Fn(Range<usize>, &Features) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
         let first_row = features.select_rows(&[0][..features.rows().min(1)])?;
         let probe = self.members.first().map(|member| member.predict(&first_row)).transpose()?;
         let row_cells = bags.max(1) * probe.map_or(1, |probe| probe.outputs());
-        // Short blocks waste time on calls, so many bags or classes get up to 16 times the memory.
-        let fewest_rows = (16 * BLOCK_CELLS / row_cells).clamp(1, 256);
+        // For the fewest rows, many bags or classes get up to 16 times the memory.
+        let fewest_rows = (16 * BLOCK_CELLS / row_cells).clamp(1, fewest_rows);
         let block_rows = (BLOCK_CELLS / row_cells).clamp(fewest_rows, 4096);
         let blocks = features.rows().div_ceil(block_rows).max(1);
         parallel::try_map(blocks, bags * ROW_COST * block_rows, |block| {
@@ -162,12 +174,12 @@ impl<M: Model> BaggedModel<M> {
 
 impl<M: Model> Model for BaggedModel<M> {
     fn predict(&self, features: &Features) -> Result<Predictions, Error> {
-        let blocks = match &self.merged {
-            Some(merged) => self.map_rows(features, 1, |_, rows| checked_predictions(merged, rows)),
-            None => {
-                self.map_rows(features, self.members.len(), |_, rows| self.mean_predictions(rows))
-            }
-        }?;
+        let asked = if self.merged.is_some() { 1 } else { self.members.len() };
+        let blocks =
+            self.map_rows(features, (asked, FEWEST_ROWS), |_, rows| match &self.merged {
+                Some(merged) => checked_predictions(merged, rows),
+                None => self.mean_predictions(rows),
+            })?;
         let outputs = blocks.first().map_or(1, Predictions::outputs);
         Predictions::new(outputs, Vec::from_iter(blocks.iter().map(Predictions::values)).concat())
     }

@@ -131,12 +131,6 @@ impl<'a> CountMatrix<'a> {
         probe: impl FnOnce(usize) -> Option<Mat<f64>>,
     ) {
         let (units, bags) = (self.units(), self.bags());
-        self.diagonal = self.sum_over_slabs(bags, 1, |units| {
-            let mut squares = Vec::with_capacity(bags);
-            self.for_each_tile(units, |_, tile| squares.extend(column_squares(tile)));
-            squares
-        });
-        self.trace = self.diagonal.iter().sum();
         let [n, b, m] = [units, bags, new_rows].map(|size| size as f64);
         let fits = bags <= SMALL_GRAM.max(units / (8 * GRAM_PARTS));
         let (direct, by_gram) = (2.0 * n * m, if fits { n * b + b * m } else { f64::INFINITY });
@@ -145,11 +139,9 @@ impl<'a> CountMatrix<'a> {
         let probed = ((direct.min(by_gram) / 1_500.0).sqrt() as usize)
             .min(new_rows / 2)
             .min(PROBED_CELLS / bags);
-        if probed >= 3 && 8.0 * by_gram > direct {
-            self.subspace = probe(probed)
-                .and_then(|some| subspace::basis(some.as_ref()))
-                .map(|basis| self.along(basis));
-        }
+        let is_sought = probed >= 3 && 8.0 * by_gram > direct;
+        let some = is_sought.then(|| probe(probed)).flatten();
+        self.measure(some.and_then(|some| subspace::basis(some.as_ref())));
         if self.subspace.is_some() || by_gram >= direct {
             return;
         }
@@ -180,14 +172,30 @@ impl<'a> CountMatrix<'a> {
         });
     }
 
-    fn along(&self, basis: Mat<f64>) -> Subspace {
-        let rank = basis.ncols();
-        let cells = self.sum_over_slabs(rank * rank, 1 + rank / 20, |units| {
-            let images = self.times(units, basis.as_ref());
+    /// Forms the diagonal and, in the same pass over the counts, the subspace of any `basis`.
+    fn measure(&mut self, basis: Option<Mat<f64>>) {
+        let (bags, rank) = (self.bags(), basis.as_ref().map_or(0, Mat::ncols));
+        self.diagonal = self.sum_over_slabs(bags + rank * rank, 1 + rank / 20, |units| {
+            let (mut sums, mut images) = (Vec::new(), Mat::zeros(units.len(), rank));
+            self.for_each_tile(units, |bags, tile| {
+                sums.extend(column_squares(tile));
+                if let Some(basis) = &basis {
+                    add_product(images.as_mut(), tile.as_ref(), basis.get(bags, ..), 1.0);
+                }
+            });
             let gram = product(images.transpose(), images.as_ref());
-            (0..rank).flat_map(|k| gram.col_as_slice(k)).copied().collect()
+            sums.extend((0..rank).flat_map(|k| gram.col_as_slice(k)));
+            sums
         });
-        Subspace { basis, gram: MatRef::from_column_major_slice(&cells, rank, rank).to_owned() }
+        let gram = self.diagonal.split_off(bags);
+        let gram = MatRef::from_column_major_slice(&gram, rank, rank).to_owned();
+        self.subspace = basis.map(|basis| Subspace { basis, gram });
+        self.trace = self.diagonal.iter().sum();
+    }
+
+    /// Whether the members were seen to be linear in a few coefficients.
+    pub(super) fn has_subspace(&self) -> bool {
+        self.subspace.is_some()
     }
 
     /// |Z d|² for each column d of `deviations`.

@@ -7,7 +7,7 @@ mod smoothness;
 mod subspace;
 mod unit_counts;
 
-use estimator::{Dataset, Error, Features, Learner, Predictions};
+use estimator::{Dataset, Error, Features, Learner, Predictions, parallel};
 use faer::Mat;
 use numeric::vector::{sum_pairs, vectorized};
 
@@ -86,15 +86,20 @@ pub fn predict<'a>(
             |block: Block<'_>| Ok(Deviations::new(&block, &block.means(), has_classes, noise));
         bag.map_blocks(&some, of_block).ok()?.into_iter().next().map(|some| some.directions)
     };
-    let jackknife = match Jackknife::new(&resamples, resampling.groups(), new.rows(), probe) {
+    let (jackknife, seed_error) = parallel::join(
+        parallel::fit_cost(sample),
+        || Jackknife::new(&resamples, resampling.groups(), new.rows(), probe),
+        || SeedError::new(&learner, sample, resampling, &resamples),
+    );
+    let jackknife = match jackknife {
         Jackknife::Ordinary if !smoothness::is_smooth(&bag, &plain_model, sample)? => {
             Jackknife::Unavailable(NoStandardError::Unstable)
         }
         jackknife => jackknife,
     };
-    let seed_error = SeedError::new(&learner, sample, resampling, &resamples)?;
+    let seed_error = seed_error?;
 
-    let blocks = bag.map_blocks(new, |block| {
+    let blocks = bag.map_blocks_of(jackknife.fewest_rows(), new, |block| {
         let means = block.means();
         let deviations = Deviations::new(&block, &means, has_classes, noise);
         let (seed_errors, nonlinear) = seed_error.of(&block, &deviations)?;

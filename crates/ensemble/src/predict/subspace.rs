@@ -23,11 +23,30 @@ pub(super) struct Subspace {
 /// A basis of the `deviations` at some rows, if it is so much smaller than their number that other
 /// rows are likely to lie in it too.
 pub(super) fn basis(deviations: MatRef<'_, f64>) -> Option<Mat<f64>> {
-    let pivoted = deviations.col_piv_qr();
-    let pivots = pivoted.thin_R().diagonal().column_vector();
-    let rank = pivots.iter().take_while(|pivot| pivot.abs() > WITHIN / 10.0).count();
-    (rank > 0 && 3 * rank <= pivots.nrows())
-        .then(|| pivoted.compute_thin_Q().subcols(0, rank).to_owned())
+    let (mut rest, mut basis) = (deviations.to_owned(), Mat::zeros(deviations.nrows(), 0));
+    // Gram-Schmidt with pivoting stops at the rank, where a library's QR would go on.
+    loop {
+        let lengths = rest.col_iter().map(|column| column.norm_l2()).enumerate();
+        let (longest, length) = lengths.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        if length <= WITHIN / 10.0 {
+            return (basis.ncols() > 0).then_some(basis);
+        }
+        if 3 * (basis.ncols() + 1) > rest.ncols().min(rest.nrows()) {
+            return None;
+        }
+        let mut direction = rest.subcols(longest, 1).to_owned();
+        take_out(basis.as_ref(), &mut direction);
+        direction /= direction.norm_l2();
+        take_out(direction.as_ref(), &mut rest);
+        basis.push_col(direction.col(0));
+    }
+}
+
+/// Leaves of `columns` what is orthogonal to `basis`, and gives their coordinates along it.
+fn take_out(basis: MatRef<'_, f64>, columns: &mut Mat<f64>) -> Mat<f64> {
+    let along = product(basis.transpose(), columns.as_ref());
+    add_product(columns.as_mut(), basis, along.as_ref(), -1.0);
+    along
 }
 
 impl Subspace {
@@ -36,8 +55,7 @@ impl Subspace {
         let mut norms = Vec::with_capacity(deviations.ncols());
         for rows in runs(0..deviations.ncols(), TOGETHER) {
             let mut beside = deviations.get(.., rows).to_owned();
-            let along = product(self.basis.transpose(), beside.as_ref());
-            add_product(beside.as_mut(), self.basis.as_ref(), along.as_ref(), -1.0);
+            let along = take_out(self.basis.as_ref(), &mut beside);
             let images = product(self.gram.as_ref(), along.as_ref());
             norms.extend((0..along.ncols()).map(|row| {
                 let is_within = beside.col(row).norm_l2() <= WITHIN;

@@ -1,9 +1,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use estimator::parallel::runs;
 use estimator::{Error, Features, Model, Predictions, validate};
 use faer::{Mat, MatMut, MatRef};
-use numeric::matrix::squared_row_norms;
+use numeric::matrix::{BLOCK_ROWS, squared_row_norms};
 use numeric::mean::mean_of;
 use numeric::vector::vectorized;
 
@@ -136,6 +137,18 @@ impl Model for LinearModel {
         Ok(self.predict_at(&*self.basis.expand(features)?, 0..features.rows()).into())
     }
 
+    /// Members that share their centres take one matrix product.
+    fn predict_together(models: &[Self], features: &Features) -> Result<Vec<Predictions>, Error> {
+        let mut all = Vec::with_capacity(models.len());
+        for alike in models.chunk_by(|a, b| Arc::ptr_eq(&a.scaling, &b.scaling)) {
+            match alike {
+                [alone] => all.push(alone.predict(features)?),
+                _ => all.extend(predict_alike(alike, features)?.into_iter().map(Predictions::from)),
+            }
+        }
+        Ok(all)
+    }
+
     /// Equation 2. A refitted member has centres of its own, and would lose digits in the others'.
     fn merge(models: &[Self]) -> Option<Self> {
         let first = models.first()?;
@@ -143,4 +156,24 @@ impl Model for LinearModel {
         let are_alike = models.iter().all(|model| Arc::ptr_eq(&model.scaling, &first.scaling));
         are_alike.then(|| Self { standardized: mean(), ..first.clone() })
     }
+}
+
+fn predict_alike(models: &[LinearModel], features: &Features) -> Result<Vec<Vec<f64>>, Error> {
+    let (first, target) = (&models[0], models[0].scaling.target);
+    let features = first.basis.expand(features)?;
+    let coefficients: Vec<&[f64]> = models.iter().map(|model| &model.standardized[..]).collect();
+    let coefficients = coefficients.concat();
+    let coefficients =
+        MatRef::from_column_major_slice(&coefficients, first.basis.width(), models.len());
+    let mut all: Vec<Vec<f64>> =
+        models.iter().map(|_| Vec::with_capacity(features.rows())).collect();
+    let (mut product, mut block) = (Mat::new(), Block::new());
+    for rows in runs(0..features.rows(), BLOCK_ROWS) {
+        product.resize_with(rows.len(), models.len(), |_, _| 0.0);
+        first.multiply(&features, rows.into(), coefficients, product.as_mut(), &mut block);
+        for (k, values) in all.iter_mut().enumerate() {
+            values.extend(product.col_as_slice(k).iter().map(|&value| target.undo(value)));
+        }
+    }
+    Ok(all)
 }
