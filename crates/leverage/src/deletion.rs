@@ -36,13 +36,11 @@ impl Deletion {
         parallel::map(blocks, 15 * BLOCK_ROWS, |(block, ((first, second), third))| {
             let rows = block * BLOCK_ROWS..block * BLOCK_ROWS + first.len();
             let (left_out, leverages) = (all.at(rows.clone()), &leverages[rows]);
-            let outputs = first.iter_mut().zip(second).zip(third);
+            let cells = first.iter_mut().zip(second).zip(third).zip(left_out.iter().zip(leverages));
             vectorized(
                 #[inline(always)]
-                || {
-                    for (((studentized, cooks_distance), dffits), (out, leverage)) in
-                        outputs.zip(left_out.iter().zip(leverages))
-                    {
+                move || {
+                    for (((studentized, cooks_distance), dffits), (out, leverage)) in cells {
                         let scaled = out.residual / out.deviation;
                         *studentized = defined(scaled * out.complement.sqrt());
                         *cooks_distance =

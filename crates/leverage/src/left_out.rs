@@ -49,7 +49,7 @@ impl<'a> LeaveOneOut<'a> {
             let cancels = all.map_shares(
                 rows.clone(),
                 #[inline(always)]
-                |_, complement, remainder| {
+                move |_, complement, remainder| {
                     (complement < CANCELLED) | ((remainder < CANCELLED) & (noise.freedom > 1.0))
                 },
             );
@@ -83,7 +83,7 @@ impl<'a> LeaveOneOut<'a> {
         let mut all = self.map_shares(
             rows.clone(),
             #[inline(always)]
-            |residual, complement, remainder| {
+            move |residual, complement, remainder| {
                 let deviation =
                     Noise { length: others.length * remainder.sqrt(), ..others }.deviation();
                 LeftOut { residual, complement, deviation }
@@ -107,12 +107,11 @@ impl<'a> LeaveOneOut<'a> {
         let (scale, is_exact) =
             (self.noise.length.recip(), self.noise.length <= self.noise.rounding);
         let mut all = vec![T::default(); weights.len()];
+        let rows = all.iter_mut().zip(weights.iter().zip(fit));
         vectorized(
             #[inline(always)]
-            || {
-                for (out, (&weight, (residual, leverage))) in
-                    all.iter_mut().zip(weights.iter().zip(fit))
-                {
+            move || {
+                for (out, (&weight, (residual, leverage))) in rows {
                     let complement = if weight > 0.0 { 1.0 - leverage } else { f64::NAN };
                     let residual = weight.sqrt() * residual;
                     let left_out = residual / complement;

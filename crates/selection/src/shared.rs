@@ -9,6 +9,7 @@ use estimator::{Error, Resamples};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par, RowRef};
 use numeric::matrix::product;
+use numeric::vector::vectorized;
 
 use crate::qr::Qr;
 use crate::reduce::{BLOCK_ROWS, by_reflections, cholesky_rows, criterion, gram, sum_over_stripes};
@@ -128,7 +129,7 @@ impl<'a> SharedColumns<'a> {
 }
 
 fn multiply_pairs(block: &Mat<f64>, pairs: &[(usize, usize)], products: &mut Mat<f64>) {
-    pulp::Arch::new().dispatch(
+    vectorized(
         #[inline(always)]
         || {
             for (k, &(i, j)) in pairs.iter().enumerate() {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use estimator::{Column, Dataset, Error, Sample, Schema, parallel};
-use numeric::vector::sum_pairs;
+use numeric::vector::{sum_pairs, vectorized};
 
 use crate::{limits, scale};
 
@@ -147,8 +147,14 @@ impl Classes {
             // Summing about one of the values makes the spread of a constant exactly zero.
             let Some(&origin) = gathered.first() else { return (0.0, 0.0) };
             let weights = &self.weights[span.clone()];
-            let mean = origin + sum_pairs(&gathered, weights, |x, w| w * (x - origin)) / total;
-            (mean, sum_pairs(&gathered, weights, |x, w| w * (x - mean).powi(2)))
+            vectorized(
+                #[inline(always)]
+                || {
+                    let mean =
+                        origin + sum_pairs(&gathered, weights, |x, w| w * (x - origin)) / total;
+                    (mean, sum_pairs(&gathered, weights, |x, w| w * (x - mean).powi(2)))
+                },
+            )
         };
         let (means, squares) = self.spans.iter().zip(&self.totals).map(of_class).unzip();
         Numeric { column, values, unit, spread: Spread { means, squares } }

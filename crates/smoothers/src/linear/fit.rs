@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use estimator::parallel::runs;
 use estimator::{Error, Features, Sample, parallel};
 use faer::{Mat, MatMut, MatRef};
+use numeric::Buffer;
 use numeric::matrix::BLOCK_ROWS;
 
 use super::block::Block;
@@ -23,7 +24,7 @@ pub struct LinearFit<'a> {
     sample: Sample<'a>,
     /// The sample's features with their powers.
     pub(super) expanded: Cow<'a, Features>,
-    by_row: OnceLock<[Vec<f64>; 3]>,
+    by_row: OnceLock<[Buffer<f64>; 3]>,
     whole_whitening: OnceLock<Option<Mat<f64>>>,
 }
 
@@ -151,7 +152,7 @@ impl<'a> LinearFit<'a> {
         BLOCK_ROWS * (self.criterion.basis.dense_width() + 4) * (columns + 16) / 16
     }
 
-    fn by_row(&self) -> &[Vec<f64>; 3] {
+    fn by_row(&self) -> &[Buffer<f64>; 3] {
         // Computed outside the lock: a rayon worker that waited inside it could wait on itself.
         self.by_row.get().unwrap_or_else(|| {
             let computed = self.compute_by_row();
@@ -159,9 +160,9 @@ impl<'a> LinearFit<'a> {
         })
     }
 
-    fn compute_by_row(&self) -> [Vec<f64>; 3] {
+    fn compute_by_row(&self) -> [Buffer<f64>; 3] {
         let (rows, target) = (self.sample.rows(), self.model().scaling.target);
-        let mut all = [(); 3].map(|()| vec![0.0; rows]);
+        let mut all = [(); 3].map(|()| Buffer::zeros(rows));
         let length = BLOCK_ROWS * (rows / (8 * BLOCK_ROWS)).clamp(1, 16);
         let [fitted, residuals, leverage] = all.each_mut().map(|one| one.chunks_mut(length));
         let spans = runs(0..rows, length).zip(fitted).zip(residuals).zip(leverage).collect();

@@ -22,38 +22,18 @@ impl Standardizer {
     /// Looks only at rows with a positive weight: a mean that an absent row had moved would cost the
     /// others their digits. The centre need not be exact, as the intercept takes up the rest.
     pub(super) fn new(values: &[f64], weights: Option<&[f64]>, centred: bool) -> Self {
-        const LANES: usize = 32;
-        let [mut sums, mut totals, mut largest] = [[0.0; LANES]; 3];
-        vectorized(
+        let [sum, total, largest] = vectorized(
             #[inline(always)]
-            || {
-                let mut add = |lane: usize, x: f64, weight: f64| {
-                    sums[lane] += weight * x;
-                    totals[lane] += weight;
-                    let size = if weight > 0.0 { x.abs() } else { 0.0 };
-                    largest[lane] = if size > largest[lane] { size } else { largest[lane] };
-                };
-                let (lines, last) = values.as_chunks::<LANES>();
-                let weights_from =
-                    |first: usize| weights.map_or(&[1.0; LANES][..], |all| &all[first..]);
-                for (line, values) in lines.iter().enumerate() {
-                    let weights = &weights_from(line * LANES)[..LANES];
-                    (0..LANES).for_each(|lane| add(lane, values[lane], weights[lane]));
-                }
-                let last = last.iter().zip(weights_from(lines.len() * LANES));
-                (0..LANES).zip(last).for_each(|(lane, (&x, &weight))| add(lane, x, weight));
-                // Halving keeps this short, which matters for thousands of short columns.
-                for half in [16, 8, 4, 2, 1] {
-                    for lane in 0..half {
-                        sums[lane] += sums[lane + half];
-                        totals[lane] += totals[lane + half];
-                        largest[lane] = f64::max(largest[lane], largest[lane + half]);
-                    }
+            move || {
+                if values.len() < 256 {
+                    sums::<4>(values, weights)
+                } else {
+                    sums::<32>(values, weights)
                 }
             },
         );
-        let centre = if centred { sums[0] / totals[0] } else { 0.0 };
-        Self { centre, scale: unit_scale([largest[0]]) }
+        let centre = if centred { sum / total } else { 0.0 };
+        Self { centre, scale: unit_scale([largest]) }
     }
 
     #[inline(always)]
@@ -66,6 +46,30 @@ impl Standardizer {
         // The reciprocal is exact, and a loop computes it once.
         standardized * self.scale.recip() + self.centre
     }
+}
+
+/// Σ w x, Σ w and the largest |x| with a weight. Many running sums hide the latency of adding, and a
+/// few are quicker to join, which matters for thousands of short columns.
+#[inline(always)]
+fn sums<const LANES: usize>(values: &[f64], weights: Option<&[f64]>) -> [f64; 3] {
+    let join = |[sum, total, largest]: [f64; 3], [more, weight, size]: [f64; 3]| {
+        [sum + more, total + weight, if size > largest { size } else { largest }]
+    };
+    let of_row =
+        |x: f64, weight: f64| [weight * x, weight, if weight > 0.0 { x.abs() } else { 0.0 }];
+    let [mut sums, mut totals, mut largest] = [[0.0; LANES]; 3];
+    let (lines, last) = values.as_chunks::<LANES>();
+    let weights_from = |first: usize| weights.map_or(&[1.0; LANES][..], |all| &all[first..]);
+    for (line, values) in lines.iter().enumerate() {
+        let weights = &weights_from(line * LANES)[..LANES];
+        for k in 0..LANES {
+            [sums[k], totals[k], largest[k]] =
+                join([sums[k], totals[k], largest[k]], of_row(values[k], weights[k]));
+        }
+    }
+    let last =
+        last.iter().zip(weights_from(lines.len() * LANES)).map(|(&x, &weight)| of_row(x, weight));
+    (0..LANES).map(|k| [sums[k], totals[k], largest[k]]).chain(last).fold([0.0; 3], join)
 }
 
 /// A [`Standardizer`] for each column of the basis, and for the target. Indicators stay 0 and 1.

@@ -120,13 +120,15 @@ impl Solved {
     pub(super) fn with_intercept(mut self, row: RowRef<'_, f64>, target: Standardizer) -> Self {
         let (count, last) = self.columns.shape();
         let known = product(row.subcols(1, count).as_mat(), self.columns.as_ref());
-        self.columns = Mat::from_fn(count + 1, last + 1, |i, j| match (i, j) {
-            (0, 0) => 1.0 / row[0],
-            (0, j) if j == last => (row[count + 1] - known[(0, j - 1)]) / row[0],
-            (0, j) => -known[(0, j - 1)] / row[0],
-            (_, 0) => 0.0,
-            (i, j) => self.columns[(i - 1, j - 1)],
-        });
+        let mut columns = Mat::zeros(count + 1, last + 1);
+        columns[(0, 0)] = 1.0 / row[0];
+        for k in 0..last {
+            let (column, target) =
+                (columns.col_as_slice_mut(k + 1), if k + 1 == last { row[count + 1] } else { 0.0 });
+            column[0] = (target - known[(0, k)]) / row[0];
+            column[1..].copy_from_slice(self.columns.col_as_slice(k));
+        }
+        self.columns = columns;
         self.coordinates.insert(0, row[count + 1] + row[0] * (target.centre * target.scale));
         self
     }

@@ -5,7 +5,8 @@
 
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use faer::{Col, ColRef, Mat, MatRef, Par};
-use numeric::matrix::{orthonormal_basis, product};
+use numeric::matrix::{columns_mut, orthonormal_basis, product};
+use numeric::vector;
 
 use super::basis::Basis;
 use super::pivoted::{Pivoted, RANK_CUT};
@@ -88,15 +89,15 @@ impl Standardized {
 
     /// Takes columns with an entry for each direction to the slopes.
     fn to_slopes(&self, row_space: MatRef<'_, f64>) -> Mat<f64> {
-        let (slopes, scaled) = (self.factors.len() - self.references.len(), |k: usize, i| {
-            row_space[(k, i)] * self.factors[k]
-        });
-        let mut span = Mat::from_fn(slopes, row_space.ncols(), scaled);
-        for (reference, k) in self.references.iter().zip(slopes..) {
-            for i in 0..span.ncols() {
-                reference.iter().for_each(|&(j, sign)| span[(j, i)] += sign * scaled(k, i));
+        let slopes = self.factors.len() - self.references.len();
+        let mut span = row_space.to_owned();
+        for column in columns_mut(span.as_mut()) {
+            vector::multiply(column, &self.factors);
+            for (reference, k) in self.references.iter().zip(slopes..) {
+                reference.iter().for_each(|&(j, sign)| column[j] += sign * column[k]);
             }
         }
+        span.truncate(slopes, span.ncols());
         span
     }
 }

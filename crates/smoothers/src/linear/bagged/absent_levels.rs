@@ -43,11 +43,14 @@ impl<'a> Factors<'a> {
         weight: f64,
         gram: &mut [f64],
     ) -> Totals {
-        let is_absent = |rows: &[usize]| rows.iter().all(|&row| counts.get(row) == 0.0);
         let pin = |(factor, directions): &(&Factor<'_>, Vec<OnceLock<Vec<f64>>>)| {
             let absorbed = self.whitened.split.filter(|one| one.term == factor.index);
-            let mut absent =
-                factor.rows.iter().enumerate().filter(|(_, rows)| is_absent(rows)).peekable();
+            let summed = absorbed.and(means).map(|means| &means.totals);
+            let absent = factor.rows.iter().enumerate().filter(|&(level, rows)| match summed {
+                Some(totals) => totals[level] == 0.0,
+                None => rows.iter().all(|&row| counts.get(row) == 0.0),
+            });
+            let mut absent = absent.peekable();
             absent.peek()?;
             for (level, rows) in absent {
                 // An absorbed level has no direction in Q, nor has one that the whole sample lacks.
@@ -59,8 +62,8 @@ impl<'a> Factors<'a> {
                     vector::add(&mut gram[packed_length(j)..], weight * along, &direction[..=j]);
                 }
             }
-            let summed = || factor.rows.iter().map(|rows| self.total(rows, counts)).collect();
-            Some(absorbed.and(means).map_or_else(summed, |means| means.totals.clone()))
+            let totals = || factor.rows.iter().map(|rows| self.total(rows, counts)).collect();
+            Some(summed.map_or_else(totals, Vec::clone))
         };
         self.factors.iter().map(pin).collect()
     }
