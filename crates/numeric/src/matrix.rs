@@ -12,6 +12,7 @@ use faer::linalg::householder::{
     apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect,
 };
 use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::qr::col_pivoting::factor::{qr_in_place, qr_in_place_scratch};
 use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::linalg::triangular_inverse::invert_lower_triangular;
@@ -72,6 +73,12 @@ pub fn add_product(
     factor: f64,
 ) {
     matmul(sum, Accum::Add, left, right, factor, Par::Seq);
+}
+
+/// Adds `left` times `right` to the lower triangle of `sum`, which is half the work.
+pub fn add_lower_product(sum: MatMut<'_, f64>, left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
+    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    triangular::matmul(sum, lower, Accum::Add, left, full, right, full, 1.0, Par::Seq);
 }
 
 /// The squared length of each row.

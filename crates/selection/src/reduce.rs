@@ -3,9 +3,9 @@
 use std::convert::Infallible;
 
 use estimator::{Error, parallel};
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
-use faer::{Accum, Mat, Par, Side};
+use faer::{Mat, Par, Side};
+use numeric::matrix::add_lower_product;
 
 use crate::contrasts::Contrasts;
 use crate::qr::{Limits, Qr};
@@ -90,13 +90,11 @@ pub(crate) fn cholesky_rows(gram: &Mat<f64>) -> Option<Mat<f64>> {
 
 /// The lower half of the Gram matrix of the columns and the target.
 pub(crate) fn gram(data: &Standardized<'_>) -> Mat<f64> {
-    use BlockStructure::{Rectangular, TriangularLower};
     let order = data.design.searched().width() + 1;
     sum_over_stripes(&data.present, (order, order), order * (order + 40) / 40, |stripe, sum| {
         for rows in stripe.chunks(BLOCK_ROWS) {
-            let (block, half, full) = (data.block(rows), TriangularLower, Rectangular);
-            let (sum, left) = (sum.as_mut(), block.transpose());
-            matmul(sum, half, Accum::Add, left, full, &block, full, 1.0, Par::Seq);
+            let block = data.block(rows);
+            add_lower_product(sum.as_mut(), block.transpose(), block.as_ref());
         }
     })
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use estimator::parallel::{self, runs};
 use faer::linalg::matmul::triangular::{BlockStructure, matmul as triangular_matmul};
 use faer::{Accum, Mat, MatRef, Par};
-use numeric::matrix::{BLOCK_ROWS, add_product, product};
+use numeric::matrix::{BLOCK_ROWS, add_lower_product, add_product, product};
 use numeric::vector::{self, sum_pairs, vectorized};
 use resample::Resamples;
 
@@ -150,19 +150,7 @@ impl<'a> CountMatrix<'a> {
             let (mut gram, mut slab) = (Mat::zeros(bags, bags), Mat::new());
             for units in runs(part, SLAB) {
                 self.write(units, 0..bags, &mut slab);
-                let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-                let across = slab.transpose();
-                triangular_matmul(
-                    &mut gram,
-                    lower,
-                    Accum::Add,
-                    across,
-                    full,
-                    &slab,
-                    full,
-                    1.0,
-                    Par::Seq,
-                );
+                add_lower_product(gram.as_mut(), slab.transpose(), slab.as_ref());
             }
             gram
         });

@@ -7,7 +7,8 @@ use faer::{Mat, MatRef};
 use numeric::matrix::{add_product, orthonormal_basis, product, symmetric_eigen};
 
 use super::moments::Moments;
-use super::within::{COLLINEAR, scaled_products};
+use super::pseudo_inverse::COLLINEAR;
+use super::within::scaled_products;
 
 /// With fewer levels, decomposing the whole matrix is as fast.
 const FEWEST_LEVELS: usize = 24;

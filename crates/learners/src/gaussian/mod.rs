@@ -5,6 +5,7 @@ mod lda;
 mod moments;
 mod naive_bayes;
 mod posterior;
+mod pseudo_inverse;
 mod within;
 
 pub use lda::{Lda, LdaModel};

@@ -55,7 +55,7 @@ pub(super) struct Moments<'a> {
     pub(super) classes: Classes,
     pub(super) numbers: Vec<Numeric<'a>>,
     /// The widest comes last.
-    pub(super) factors: Vec<Factor<'a>>,
+    pub(super) factors: Vec<Factor>,
 }
 
 impl Moments<'_> {
@@ -91,9 +91,10 @@ pub(super) struct Numeric<'a> {
 }
 
 /// A factor, with the weight of each level in each class.
-pub(super) struct Factor<'a> {
+pub(super) struct Factor {
     pub(super) column: usize,
-    pub(super) codes: &'a [f64],
+    /// The level of each of [`Classes::rows`].
+    pub(super) codes: Vec<u32>,
     pub(super) levels: usize,
     /// One class after another.
     pub(super) table: Vec<f64>,
@@ -160,19 +161,20 @@ impl Classes {
         Numeric { column, values, unit, spread: Spread { means, squares } }
     }
 
-    fn factor<'a>(&self, column: usize, factor: &'a Column) -> Factor<'a> {
-        let (codes, levels) = (factor.values(), factor.levels().map_or(1, <[String]>::len));
+    fn factor(&self, column: usize, factor: &Column) -> Factor {
+        let (values, levels) = (factor.values(), factor.levels().map_or(1, <[String]>::len));
+        let codes: Vec<u32> = self.rows.iter().map(|&row| values[row as usize] as u32).collect();
         let mut table = vec![0.0; self.spans.len() * levels];
         for (span, of_class) in self.spans.iter().zip(table.chunks_mut(levels)) {
             for at in span.clone() {
-                of_class[codes[self.rows[at] as usize] as usize] += self.weights[at];
+                of_class[codes[at] as usize] += self.weights[at];
             }
         }
         Factor { column, codes, levels, table }
     }
 }
 
-impl Factor<'_> {
+impl Factor {
     /// The spread of the indicator of `level`.
     pub(super) fn spread(&self, level: usize, classes: &Classes) -> Spread {
         let of_class = |(weights, &total): (&[f64], &f64)| {

@@ -47,7 +47,7 @@ impl Learner for NaiveBayes {
     }
 }
 
-fn log_frequencies(factor: &Factor<'_>, classes: &Classes) -> FactorTerm {
+fn log_frequencies(factor: &Factor, classes: &Classes) -> FactorTerm {
     let by_class = || factor.table.chunks(factor.levels);
     let is_seen: Vec<bool> =
         (0..factor.levels).map(|level| by_class().any(|weights| weights[level] > 0.0)).collect();

@@ -1,4 +1,4 @@
-//! The pooled within-class sums of squares and products, and their pseudo-inverse.
+//! The pooled within-class sums of squares and products.
 //!
 //! The columns are the numeric features, and then one indicator for each level of each factor.
 
@@ -6,15 +6,12 @@ use std::convert::Infallible;
 use std::ops::Range;
 
 use estimator::{Error, parallel};
-use faer::linalg::matmul::matmul;
-use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::{Accum, Mat, MatMut, MatRef, Par};
-use numeric::matrix::{product, symmetric_eigen};
+use faer::{Mat, MatMut, MatRef};
+use numeric::matrix::{add_lower_product, add_product, product};
 
-use super::moments::{Factor, Moments};
+use super::moments::{Classes, Factor, Moments};
+use super::pseudo_inverse::pseudo_solve;
 
-/// Smaller eigenvalues of the correlation matrix count as zero: the square of `MASS::lda`'s `tol`.
-pub(super) const COLLINEAR: f64 = 1e-8;
 const BLOCK_ROWS: usize = 256;
 /// The rows that one thread sums before its result is added to the total.
 const PART_ROWS: usize = 64 * BLOCK_ROWS;
@@ -27,7 +24,13 @@ pub(super) fn solve(
 ) -> Result<Mat<f64>, Error> {
     let (rows, width) = (moments.classes.rows.len(), scales.len());
     if width <= rows {
-        return pseudo_solve(scaled_products(moments, scales, width).as_ref(), 1, right);
+        // The indicators of a factor add up to a constant, and so their deviations to zero.
+        let mut null = Mat::zeros(width, moments.factors.len());
+        for (k, (first, factor)) in placed_factors(moments).enumerate() {
+            let varying = (first..first + factor.levels).filter(|&j| scales[j] > 0.0);
+            varying.for_each(|j| null[(j, k)] = scales[j].recip());
+        }
+        return pseudo_solve(scaled_products(moments, scales, width), null, 1, right);
     }
     // With few rows, (ZᵀZ)⁺ = Zᵀ (ZZᵀ)⁺² Z needs a smaller decomposition.
     let mut z = all_residuals(moments, width);
@@ -35,8 +38,13 @@ pub(super) fn solve(
         column.iter_mut().for_each(|cell| *cell *= scale);
     }
     let mut gram = Mat::zeros(rows, rows);
-    add_gram(gram.as_mut(), z.transpose());
-    let solved = pseudo_solve(gram.as_ref(), 2, product(z.as_ref(), right).as_ref())?;
+    add_lower_product(gram.as_mut(), z.as_ref(), z.transpose());
+    // Each class's residuals add up to zero.
+    let Classes { spans, weights, .. } = &moments.classes;
+    let of_class =
+        |at, class: usize| if spans[class].contains(&at) { weights[at].sqrt() } else { 0.0 };
+    let null = Mat::from_fn(rows, spans.len(), of_class);
+    let solved = pseudo_solve(gram, null, 2, product(z.as_ref(), right).as_ref())?;
     Ok(product(z.transpose(), solved.as_ref()))
 }
 
@@ -70,7 +78,7 @@ pub(super) fn scaled_products(moments: &Moments<'_>, scales: &[f64], columns: us
 /// Each factor with its first column.
 pub(super) fn placed_factors<'a>(
     moments: &'a Moments<'_>,
-) -> impl Iterator<Item = (usize, &'a Factor<'a>)> {
+) -> impl Iterator<Item = (usize, &'a Factor)> {
     moments.factors.iter().scan(moments.numbers.len(), |next, factor| {
         Some((std::mem::replace(next, *next + factor.levels), factor))
     })
@@ -84,16 +92,16 @@ fn products_with_numbers(moments: &Moments<'_>, width: usize, part: Range<usize>
     for first in part.clone().step_by(BLOCK_ROWS) {
         let span = first..part.end.min(first + BLOCK_ROWS);
         let roots = numeric_residuals(moments, span.clone(), &mut residuals);
-        add_gram(sums.as_mut().subrows_mut(0, numbers), residuals.subrows(0, span.len()));
+        let block = residuals.subrows(0, span.len());
+        add_lower_product(sums.subrows_mut(0, numbers), block.transpose(), block);
         // Residuals sum to zero in each class, so an indicator needs no centring here.
         for (top, factor) in placed_factors(moments) {
-            let rows = moments.classes.rows[span.clone()].iter();
-            let places: Vec<_> =
-                rows.map(|&row| top + factor.codes[row as usize] as usize).collect();
+            let codes = &factor.codes[span.clone()];
             for j in 0..numbers {
-                let (sums, residuals) = (sums.col_as_slice_mut(j), residuals.col_as_slice(j));
-                for ((&place, root), residual) in places.iter().zip(&roots).zip(residuals) {
-                    sums[place] += root * residual;
+                let (sums, residuals) =
+                    (&mut sums.col_as_slice_mut(j)[top..], residuals.col_as_slice(j));
+                for ((&code, root), residual) in codes.iter().zip(&roots).zip(residuals) {
+                    sums[code as usize] += root * residual;
                 }
             }
         }
@@ -132,7 +140,7 @@ fn all_residuals(moments: &Moments<'_>, width: usize) -> Mat<f64> {
             let column = residuals.col_as_slice_mut(first + level);
             for (span, mean) in classes.spans.iter().zip(factor.spread(level, classes).means) {
                 for at in span.clone() {
-                    let has_level = factor.codes[classes.rows[at] as usize] as usize == level;
+                    let has_level = factor.codes[at] as usize == level;
                     column[at] = roots[at] * (f64::from(has_level) - mean);
                 }
             }
@@ -142,37 +150,14 @@ fn all_residuals(moments: &Moments<'_>, width: usize) -> Mat<f64> {
 }
 
 /// Adds the two factors' contingency table, less what the classes explain of it.
-fn add_factor_products(mut block: MatMut<'_, f64>, moments: &Moments<'_>, pair: [&Factor<'_>; 2]) {
+fn add_factor_products(mut block: MatMut<'_, f64>, moments: &Moments<'_>, pair: [&Factor; 2]) {
     let classes = &moments.classes;
-    for (&row, weight) in classes.rows.iter().zip(&classes.weights) {
-        let [i, j] = pair.map(|factor| factor.codes[row as usize] as usize);
-        block[(i, j)] += weight;
+    for ((&i, &j), weight) in pair[0].codes.iter().zip(&pair[1].codes).zip(&classes.weights) {
+        block[(i as usize, j as usize)] += weight;
     }
     let [a, b] =
         pair.map(|f| MatRef::from_row_major_slice(&f.table, classes.totals.len(), f.levels));
     let share = |class, level| b[(class, level)] / classes.totals[class].max(f64::MIN_POSITIVE);
     let shares = Mat::from_fn(b.nrows(), b.ncols(), share);
-    matmul(block, Accum::Add, a.transpose(), shares, -1.0, Par::Seq);
-}
-
-/// Adds ZᵀZ to the lower triangle of `sums`.
-fn add_gram(sums: MatMut<'_, f64>, z: MatRef<'_, f64>) {
-    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(sums, lower, Accum::Add, z.transpose(), full, z, full, 1.0, Par::Seq);
-}
-
-/// (A⁺)^`power` `right`, for a symmetric A given by its `lower` triangle.
-fn pseudo_solve(
-    lower: MatRef<'_, f64>,
-    power: i32,
-    right: MatRef<'_, f64>,
-) -> Result<Mat<f64>, Error> {
-    let (values, vectors) =
-        symmetric_eigen(lower).ok_or(Error::Overflow { what: "the within-class covariance" })?;
-    let mut rotated = product(vectors.transpose(), right);
-    for (row, &value) in rotated.row_iter_mut().zip(values.iter()) {
-        let inverse = if value > COLLINEAR { value.powi(-power) } else { 0.0 };
-        row.iter_mut().for_each(|cell| *cell *= inverse);
-    }
-    Ok(product(vectors.as_ref(), rotated.as_ref()))
+    add_product(block, a.transpose(), shares.as_ref(), -1.0);
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use estimator::parallel::{self, runs};
 use faer::{ColRef, Mat};
-use numeric::matrix::{BLOCK_ROWS, columns_mut, product};
+use numeric::matrix::{BLOCK_ROWS, add_lower_product, columns_mut, product};
 use numeric::quadratic::{RowMatrix, pairs, unpack};
 use numeric::vector::{self, sum_pairs, vectorized};
 
@@ -112,8 +112,9 @@ impl Absorbed {
         let (LevelMeans { totals, means, .. }, side) = (member, member.means.ncols());
         let mut sums = means.clone();
         columns_mut(sums.as_mut()).for_each(|means| vector::multiply(means, totals));
-        let explained = product(means.transpose(), sums.as_ref());
-        gram.iter_mut().zip(pairs(side)).for_each(|(cell, (j, k))| *cell -= explained[(k, j)]);
+        let mut explained = Mat::zeros(side, side);
+        add_lower_product(explained.as_mut(), means.transpose(), sums.as_ref());
+        gram.iter_mut().zip(pairs(side)).for_each(|(cell, (j, k))| *cell -= explained[(j, k)]);
         let of_levels = sum_pairs(totals, &self.per_plain_total, |own, per_plain| own * per_plain);
         (trace + of_levels) / (side - 1 + self.levels.len()) as f64
     }
