@@ -12,6 +12,7 @@ pub(crate) const NUMPY_PREDICTION: Peer = Peer::new("NumPy", Python("columns.PRE
 pub(crate) const NUMPY_COUNTS_SERIAL: Peer =
     Peer::new("NumPy, one thread", Python("counts.NUMPY:blas"), Moments);
 pub(crate) const NUMPY_PLAIN: Peer = Peer::new("NumPy", Python("linear.PLAIN"), EXACT);
+pub(crate) const NUMPY_FORWARD: Peer = Peer::new("NumPy", Python("levels.FORWARD"), EXACT);
 pub(crate) const NUMPY_KERNEL: Peer = Peer::new("NumPy", Python("kernel.BAGGED"), EXACT);
 pub(crate) const NUMPY_LOCATION: Peer = Peer::new("NumPy", Python("location.BAGGED"), EXACT);
 pub(crate) const NUMPY_COUNTS: Peer = Peer::new("NumPy", Python("counts.NUMPY"), Moments);
