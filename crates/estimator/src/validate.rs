@@ -1,5 +1,7 @@
 //! Checks of input that every learner words in the same way.
 
+use numeric::vector::vectorized;
+
 use crate::Error;
 
 /// Checks that `what` has the `expected` length.
@@ -39,7 +41,7 @@ pub(crate) fn finite(what: &str, values: &[f64]) -> Result<(), Error> {
 }
 
 pub(crate) fn non_negative(what: &str, values: &[f64]) -> Result<(), Error> {
-    each(what, values, "finite and not negative", |value| (0.0..f64::INFINITY).contains(&value))
+    each(what, values, "finite and not negative", |value| (value >= 0.0) & (value < f64::INFINITY))
 }
 
 pub(crate) fn codes(what: &str, values: &[f64], levels: usize) -> Result<(), Error> {
@@ -55,7 +57,10 @@ fn each(
     holds: impl Fn(f64) -> bool,
 ) -> Result<(), Error> {
     // A fold with no early exit vectorizes; the search runs only on bad input.
-    if values.iter().fold(true, |all, &value| all & holds(value)) {
+    if vectorized(
+        #[inline(always)]
+        || values.iter().fold(true, |all, &value| all & holds(value)),
+    ) {
         return Ok(());
     }
     let row = values.iter().position(|&value| !holds(value)).unwrap_or_default();

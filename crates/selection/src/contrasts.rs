@@ -4,23 +4,34 @@
 //! and of the target. So a basis of these means gives every model the fit that the indicators give.
 //! `docs/methods/selection.md` has the argument.
 
+use std::sync::OnceLock;
+
 use faer::Mat;
-use numeric::matrix::{columns_mut, orthonormal_basis, squared_row_norms};
+use numeric::matrix::{columns_mut, orthonormal_basis, product, squared_row_norms};
 use numeric::vector;
 
 use crate::design::Condensed;
 use crate::standardized::{Standardized, Units};
 
-/// The matrices have a row for each of the factor's own columns.
+/// A level is named by its place among the factor's own columns.
 pub(crate) struct Contrasts<'a> {
     pub(crate) condensed: &'a Condensed,
     /// The means of the other columns in their order, and then of the target.
     means: Mat<f64>,
-    /// Columns that are orthonormal over the rows, and span the means.
-    values: Mat<f64>,
-    /// The root of what they leave of a row's leverage in the factor, per unit of its share.
+    /// The levels that have a share, and its root.
+    present: Vec<usize>,
+    roots: Vec<f64>,
+    /// For those, orthonormal columns that span the means times the roots.
+    basis: Mat<f64>,
+    /// The coordinates of the other columns and the target along the contrasts.
+    coordinates: Mat<f64>,
+    by_level: OnceLock<ByLevel>,
+}
+
+/// What a row of each level holds, per root of its share.
+struct ByLevel {
+    contrasts: Mat<f64>,
     leftovers: Vec<f64>,
-    present_levels: usize,
 }
 
 impl<'a> Contrasts<'a> {
@@ -28,46 +39,69 @@ impl<'a> Contrasts<'a> {
         let (totals, means) = level_means(condensed.term, data);
         let present: Vec<usize> = (0..totals.len()).filter(|&level| totals[level] > 0.0).collect();
         let roots: Vec<f64> = present.iter().map(|&level| totals[level].sqrt()).collect();
-
-        let between = |i: usize, j: usize| roots[i] * means[(present[i], j)];
-        let basis = orthonormal_basis(Mat::from_fn(present.len(), means.ncols(), between).as_ref());
-        let (mut values, mut leftovers) =
-            (Mat::zeros(totals.len(), means.ncols()), vec![0.0; totals.len()]);
-        for (i, spanned) in squared_row_norms(&basis).into_iter().enumerate() {
-            (0..basis.ncols()).for_each(|j| values[(present[i], j)] = basis[(i, j)] / roots[i]);
-            leftovers[present[i]] = (1.0 - spanned).max(0.0).sqrt() / roots[i];
+        let mut between = Mat::zeros(present.len(), means.ncols());
+        for (j, out) in columns_mut(between.as_mut()).enumerate() {
+            look_up(means.col_as_slice(j), &present, &roots, out);
         }
-        Self { condensed, means, values, leftovers, present_levels: present.len() }
+        let basis = orthonormal_basis(between.as_ref());
+        let coordinates = product(basis.transpose(), between.as_ref());
+        Self { condensed, means, roots, present, basis, coordinates, by_level: OnceLock::new() }
+    }
+
+    /// With a last entry of zeros for the reference level.
+    fn by_level(&self) -> &ByLevel {
+        self.by_level.get_or_init(|| {
+            let Self { means, roots, present, basis, .. } = self;
+            let mut contrasts = Mat::zeros(means.nrows() + 1, means.ncols());
+            let mut leftovers = vec![0.0; means.nrows() + 1];
+            for (i, spanned) in squared_row_norms(basis).into_iter().enumerate() {
+                (0..basis.ncols())
+                    .for_each(|j| contrasts[(present[i], j)] = basis[(i, j)] / roots[i]);
+                leftovers[present[i]] = (1.0 - spanned).max(0.0).sqrt() / roots[i];
+            }
+            ByLevel { contrasts, leftovers }
+        })
+    }
+
+    /// The lower half of the Gram matrix of all columns, from that of the `others` and the target.
+    pub(crate) fn complete(&self, others: &Mat<f64>) -> Mat<f64> {
+        let (own, order) =
+            (self.condensed.columns(), others.nrows() + self.condensed.columns().len());
+        let place = |j: usize| if j < own.start { j } else { j + own.len() };
+        let mut gram = Mat::zeros(order, order);
+        for j in 0..others.ncols() {
+            (j..others.nrows()).for_each(|i| gram[(place(i), place(j))] = others[(i, j)]);
+            for (k, &coordinate) in own.clone().zip(self.coordinates.col_as_slice(j)) {
+                (gram[(k.max(place(j)), k.min(place(j)))], gram[(k, k)]) = (coordinate, 1.0);
+            }
+        }
+        gram
     }
 
     /// The column for the one direction of the factor that a row has beyond the contrasts. It is
     /// orthogonal to all others, so only an edit of that row can tell which direction it is.
     pub(crate) fn leftover_column(&self) -> Option<usize> {
         let last = self.condensed.columns().end - 1;
-        (self.present_levels > self.means.ncols()).then_some(last)
+        (self.present.len() > self.means.ncols()).then_some(last)
     }
 
     pub(crate) fn lacks_a_level(&self) -> bool {
-        self.present_levels < self.means.nrows()
+        self.present.len() < self.means.nrows()
     }
 
     /// Writes the contrasts at rows of these `levels`, times their `roots`, into `block`.
-    pub(crate) fn write(&self, levels: &[Option<usize>], roots: &[f64], block: &mut Mat<f64>) {
-        let columns = block.subcols_mut(self.condensed.columns().start, self.values.ncols());
+    pub(crate) fn write(&self, levels: &[usize], roots: &[f64], block: &mut Mat<f64>) {
+        let columns =
+            block.subcols_mut(self.condensed.columns().start, self.by_level().contrasts.ncols());
         for (j, out) in columns_mut(columns).enumerate() {
-            look_up(self.values.col_as_slice(j), levels, roots, out);
+            look_up(self.by_level().contrasts.col_as_slice(j), levels, roots, out);
         }
     }
 
     /// The same for the [`leftover_column`](Self::leftover_column).
-    pub(crate) fn write_leftovers(
-        &self,
-        levels: &[Option<usize>],
-        roots: &[f64],
-        block: &mut Mat<f64>,
-    ) {
+    pub(crate) fn write_leftovers(&self, levels: &[usize], roots: &[f64], block: &mut Mat<f64>) {
         if let Some(column) = self.leftover_column() {
-            look_up(&self.leftovers, levels, roots, block.col_as_slice_mut(column));
+            look_up(&self.by_level().leftovers, levels, roots, block.col_as_slice_mut(column));
         }
     }
 
@@ -83,9 +117,9 @@ impl<'a> Contrasts<'a> {
     }
 }
 
-fn look_up(values: &[f64], levels: &[Option<usize>], roots: &[f64], out: &mut [f64]) {
+fn look_up(values: &[f64], levels: &[usize], roots: &[f64], out: &mut [f64]) {
     for (out, (level, root)) in out.iter_mut().zip(levels.iter().zip(roots)) {
-        *out = level.map_or(0.0, |level| root * values[level]);
+        *out = root * values[*level];
     }
 }
 
@@ -93,15 +127,17 @@ fn look_up(values: &[f64], levels: &[Option<usize>], roots: &[f64], out: &mut [f
 fn level_means(index: usize, data: &Standardized<'_>) -> (Vec<f64>, Mat<f64>) {
     let (design, factor) = (data.design, &data.design.terms[index]);
     let levels = data.present.iter().zip(data.levels(index, &data.present));
-    let rows: Vec<(usize, usize)> =
-        levels.filter_map(|(&row, level)| Some((row, level?))).collect();
+    let rows = levels.map(|(&row, level)| (row, level, data.shares[row]));
+    let rows: Vec<_> = rows.filter(|row| row.1 < factor.columns.len()).collect();
     let (mut totals, mut heaviest) =
         (vec![0.0; factor.columns.len()], vec![(0.0, 0); factor.columns.len()]);
-    for &(row, level) in &rows {
-        totals[level] += data.shares[row];
-        if data.shares[row] > heaviest[level].0 {
-            heaviest[level] = (data.shares[row], row);
-        }
+    for &(row, level, share) in &rows {
+        totals[level] += share;
+        heaviest[level] = std::hint::select_unpredictable(
+            share > heaviest[level].0,
+            (share, row),
+            heaviest[level],
+        );
     }
     let divide =
         |sum: f64, level: usize| if totals[level] > 0.0 { sum / totals[level] } else { 0.0 };
@@ -111,8 +147,8 @@ fn level_means(index: usize, data: &Standardized<'_>) -> (Vec<f64>, Mat<f64>) {
         let of_level =
             |&(share, row): &(f64, usize)| if share > 0.0 { units.apply(values[row]) } else { 0.0 };
         let anchors: Vec<f64> = heaviest.iter().map(of_level).collect();
-        for &(row, level) in &rows {
-            out[level] += data.shares[row] * (units.apply(values[row]) - anchors[level]);
+        for &(row, level, share) in &rows {
+            out[level] += share * (units.apply(values[row]) - anchors[level]);
         }
         (0..out.len()).for_each(|level| out[level] = anchors[level] + divide(out[level], level));
     };
@@ -126,10 +162,10 @@ fn level_means(index: usize, data: &Standardized<'_>) -> (Vec<f64>, Mat<f64>) {
             write_means(values, data.scaling.terms[other], means.col_as_slice_mut(first));
             continue;
         }
-        for &(row, level) in &rows {
+        for &(row, level, share) in &rows {
             term.offset_of(values[row])
                 .into_iter()
-                .for_each(|j| means[(level, first + j)] += data.shares[row]);
+                .for_each(|j| means[(level, first + j)] += share);
         }
         for sums in columns_mut(means.subcols_mut(first, term.columns.len())) {
             (0..sums.len()).for_each(|level| sums[level] = divide(sums[level], level));

@@ -9,7 +9,7 @@ use smoothers::{Basis, MAX_RANK};
 use crate::options::Penalty;
 
 /// A factor with fewer columns than this is faster as indicators.
-const FEWEST_CONDENSED: usize = 40;
+const FEWEST_CONDENSED: usize = 24;
 
 /// What enters or leaves in one step: a power of a numeric feature, or a whole factor.
 #[derive(Debug, Clone)]
@@ -125,6 +125,11 @@ impl Design {
     /// The number of columns, the intercept included.
     pub(crate) fn width(&self) -> usize {
         self.terms.last().map_or(0, |term| term.columns.end)
+    }
+
+    /// The columns that are the same in every resample: all but a factor's contrasts.
+    pub(crate) fn shared_width(&self) -> usize {
+        self.searched().width() - self.condensed.as_ref().map_or(0, |one| one.columns().len())
     }
 
     /// The design whose columns a search works on.

@@ -23,14 +23,13 @@ pub(crate) fn fit_members<M: Send>(
 ) -> Result<Vec<M>, Error> {
     sample.check_resamples(resamples)?;
     let (whole, width, bags) =
-        (Standardized::new(design, sample)?, design.width(), resamples.bags());
+        (Standardized::new(design, sample)?, design.shared_width(), resamples.bags());
     let shares_products = bags >= MIN_BAGS
         && width <= MAX_COLUMNS
-        && design.condensed.is_none()
         && whole.present.len() >= MIN_ROWS_PER_COLUMN * (width + 1);
 
-    let shared = shares_products.then(|| SharedColumns::new(&whole)).transpose()?;
-    let batch_bags = if shares_products { BATCH_BAGS } else { bags };
+    let shared = shares_products.then(|| SharedColumns::new(&whole)).transpose()?.flatten();
+    let batch_bags = if shared.is_some() { BATCH_BAGS } else { bags };
     let mut members = Vec::with_capacity(bags);
     for first in (0..bags).step_by(batch_bags) {
         let batch = first..bags.min(first + batch_bags);
@@ -41,7 +40,7 @@ pub(crate) fn fit_members<M: Send>(
             if let (Some(shared), Some(packed)) = (&shared, &packed) {
                 let data = whole.reweighted(member)?;
                 if let Some(rows) = shared.rows(&data, packed.row(index)) {
-                    let qr = criterion(&data, &rows)?;
+                    let qr = criterion(&data, rows)?;
                     return finish(data, qr);
                 }
             }

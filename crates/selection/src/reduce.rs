@@ -27,19 +27,19 @@ const MAX_PENALTY: f64 = 1e280;
 
 /// The sample's criterion, with only the intercept entered.
 pub(crate) fn reduce(data: &Standardized<'_>) -> Result<Qr, Error> {
-    let mut rows = if data.present.len() <= 2 * (data.design.searched().width() + 1) {
+    let rows = if data.present.len() <= 2 * (data.design.searched().width() + 1) {
         data.block(&data.present)
     } else {
         cholesky_rows(&gram(data)).unwrap_or_else(|| by_reflections(data))
     };
+    criterion(data, rows)
+}
+
+/// Adds any leftover direction, the penalty and the rank cuts to `rows`, which have the Gram matrix of `data`.
+pub(crate) fn criterion(data: &Standardized<'_>, mut rows: Mat<f64>) -> Result<Qr, Error> {
     if let Some(leftover) = data.contrasts.as_ref().and_then(Contrasts::leftover_column) {
         rows.resize_with(rows.nrows() + 1, rows.ncols(), |_, j| f64::from(j == leftover));
     }
-    criterion(data, &rows)
-}
-
-/// Adds the penalty and the rank cuts to `rows`, which have the Gram matrix of `data`.
-pub(crate) fn criterion(data: &Standardized<'_>, rows: &Mat<f64>) -> Result<Qr, Error> {
     let (design, mut qr) = (data.design.searched(), Qr::new(rows.as_ref()));
     if !(0..=qr.target()).all(|column| qr.square(column).is_finite()) {
         return Err(Error::Overflow { what: "a sum of squares" });

@@ -28,7 +28,8 @@ pub const MAX_BACKWARD_COLUMNS: usize = 1_000;
 ///
 /// With n rows and p columns a fit costs O(n p min(p, size)) for n ≤ 2p and O(n p²) otherwise. To
 /// that a backward search adds O(p³). [`Learner::react`] repeats the whole search for each edit, at
-/// a cost that does not depend on n.
+/// a cost that does not depend on n. With no penalty, the levels of one large factor do not count
+/// towards p.
 #[derive(Debug, Clone)]
 pub struct Selection {
     pub(crate) design: Arc<Design>,

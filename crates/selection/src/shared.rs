@@ -31,23 +31,31 @@ pub(crate) struct SharedColumns<'a> {
 }
 
 impl<'a> SharedColumns<'a> {
-    pub(crate) fn new(whole: &'a Standardized<'a>) -> Result<Self, Error> {
+    /// `None` for collinear columns beside contrasts, since each member has contrasts of its own.
+    pub(crate) fn new(whole: &'a Standardized<'a>) -> Result<Option<Self>, Error> {
         if cholesky_rows(&gram(whole)).is_some() {
-            return Ok(Self { whole, whitening: None });
+            return Ok(Some(Self { whole, whitening: None }));
         }
-        let mut qr = criterion(whole, &by_reflections(whole))?;
+        if whole.contrasts.is_some() {
+            return Ok(None);
+        }
+        let mut qr = criterion(whole, by_reflections(whole))?;
         qr.limits.iter_mut().for_each(|limits| limits.penalty = 0.0);
         qr.enter(0..qr.target());
-        Ok(Self { whole, whitening: Some(qr) })
+        Ok(Some(Self { whole, whitening: Some(qr) }))
     }
 
     /// The number of shared columns, the target included.
     fn order(&self) -> usize {
-        self.whitening.as_ref().map_or(self.whole.design.width(), |qr| qr.entered().len()) + 1
+        self.whitening.as_ref().map_or(self.whole.design.shared_width(), |qr| qr.entered().len())
+            + 1
     }
 
     fn block(&self, rows: &[usize]) -> Mat<f64> {
         let block = self.whole.block(rows);
+        if let Some(own) = self.whole.design.condensed.as_ref().map(|one| one.columns()) {
+            return faer::concat![[block.get(.., ..own.start), block.get(.., own.end..)]];
+        }
         let Some(qr) = &self.whitening else { return block };
         let mut whitened = qr.whiten(&block);
         whitened.push_col(block.col(qr.target()));
@@ -101,11 +109,13 @@ impl<'a> SharedColumns<'a> {
         member: &Standardized<'_>,
         packed: RowRef<'_, f64>,
     ) -> Option<Mat<f64>> {
-        let (design, target) = (self.whole.design, self.order() - 1);
+        let design = self.whole.design.searched();
         let factor = self.whole.total_weight / member.total_weight;
         let cell =
             |i: usize, j: usize| if j <= i { factor * packed[i * (i + 1) / 2 + j] } else { 0.0 };
-        let gram = Mat::from_fn(target + 1, target + 1, cell);
+        let mut gram = Mat::from_fn(self.order(), self.order(), cell);
+        member.contrasts.iter().for_each(|contrasts| gram = contrasts.complete(&gram));
+        let target = gram.nrows() - 1;
         let is_centred = |j: usize| {
             let mean = if design.basis.has_intercept() { gram[(j, 0)] } else { 0.0 };
             let moment = gram[(j, j)];

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use estimator::{Error, Features, Sample};
 use faer::Mat;
 use numeric::unit_scale;
+use numeric::vector::{sum_pairs, vectorized};
 
 use crate::contrasts::Contrasts;
 use crate::design::Design;
@@ -108,11 +109,15 @@ impl<'a> Standardized<'a> {
         scaling: impl FnOnce(&Features, &[f64]) -> Scaling,
     ) -> Result<Self, Error> {
         let mut shares = sample.loss_weights();
-        let total_weight: f64 = shares.iter().sum();
+        let total_weight = sum_pairs(&shares, &shares, |weight, _| weight);
         if !total_weight.is_finite() {
             return Err(Error::Overflow { what: "the sum of the weights" });
         }
-        shares.iter_mut().for_each(|share| *share /= total_weight);
+        let cells = shares.iter_mut();
+        vectorized(
+            #[inline(always)]
+            move || cells.for_each(|share| *share /= total_weight),
+        );
 
         // Written without a branch, which a resample's absences would defeat.
         let (mut present, mut found) = (vec![0; shares.len()], 0);
@@ -137,14 +142,21 @@ impl<'a> Standardized<'a> {
         Ok(Self { contrasts, ..data })
     }
 
-    /// For each of `rows`, which column of the factor at `index` stands for its level.
-    pub(crate) fn levels(&self, index: usize, rows: &[usize]) -> Vec<Option<usize>> {
+    /// For each of `rows`, which column of the factor at `index` stands for its level: one past the
+    /// last for the reference.
+    pub(crate) fn levels(&self, index: usize, rows: &[usize]) -> Vec<usize> {
         let (term, values) = (&self.design.terms[index], self.features.columns()[index].values());
-        rows.iter().map(|&row| term.offset_of(values[row])).collect()
+        rows.iter().map(|&row| term.offset_of(values[row]).unwrap_or(term.columns.len())).collect()
     }
 
     fn roots(&self, rows: &[usize]) -> Vec<f64> {
-        rows.iter().map(|&row| self.shares[row].sqrt()).collect()
+        // Apart from the lookups, the roots are vector code.
+        let mut roots: Vec<f64> = rows.iter().map(|&row| self.shares[row]).collect();
+        vectorized(
+            #[inline(always)]
+            || roots.iter_mut().for_each(|share| *share = share.sqrt()),
+        );
+        roots
     }
 
     /// A [`block`](Self::block) of rows that are each edited alone, and have their whole leverage.
@@ -182,8 +194,10 @@ impl<'a> Standardized<'a> {
                 contrasts.write(&levels, &roots, &mut block);
                 continue;
             }
-            for (place, level) in levels.into_iter().enumerate() {
-                level.into_iter().for_each(|offset| block[(place, first + offset)] = roots[place]);
+            for (place, level) in
+                levels.into_iter().enumerate().filter(|row| row.1 < term.columns.len())
+            {
+                block[(place, first + level)] = roots[place];
             }
         }
         gather(self.sample.target(), self.scaling.target, block.col_as_slice_mut(target));

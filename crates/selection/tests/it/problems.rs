@@ -80,7 +80,7 @@ pub(crate) fn problem() -> impl Strategy<Value = Problem> {
 pub(crate) fn problem_with_many_levels() -> impl Strategy<Value = Problem> {
     any::<u64>().prop_map(|seed| {
         let mut rng = Seed(seed).child(1).rng();
-        let (levels, rows) = (rng.random_range(42..50), [60, 130, 420][rng.random_range(0..3)]);
+        let (levels, rows) = (rng.random_range(26..50), [60, 130, 420][rng.random_range(0..3)]);
         // Every level has a row, and some have only one.
         let level =
             |row: u32| if row < levels { row } else { rng.random_range(0..levels - row % 2 * 9) };

@@ -74,6 +74,15 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(config(60))]
+
+    #[test]
+    fn members_with_many_levels_equal_refits(Problem { data, options, seed } in problem_with_many_levels()) {
+        assert_members_equal_refits(&Selection::new(&data, options).unwrap(), &data, 9, seed);
+    }
+}
+
 #[test]
 fn the_path_keeps_the_contract() {
     let data = from_r("mtcars");
