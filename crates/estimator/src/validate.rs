@@ -41,7 +41,7 @@ pub(crate) fn finite(what: &str, values: &[f64]) -> Result<(), Error> {
 }
 
 pub(crate) fn non_negative(what: &str, values: &[f64]) -> Result<(), Error> {
-    each(what, values, "finite and not negative", |value| (value >= 0.0) & (value < f64::INFINITY))
+    each(what, values, "finite and not negative", |value| value.is_finite() & (value >= 0.0))
 }
 
 pub(crate) fn codes(what: &str, values: &[f64], levels: usize) -> Result<(), Error> {

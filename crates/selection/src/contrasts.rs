@@ -11,7 +11,6 @@ use numeric::matrix::{columns_mut, orthonormal_basis, product, squared_row_norms
 use numeric::vector;
 
 use crate::design::Condensed;
-use crate::standardized::{Standardized, Units};
 
 /// A level is named by its place among the factor's own columns.
 pub(crate) struct Contrasts<'a> {
@@ -25,18 +24,18 @@ pub(crate) struct Contrasts<'a> {
     basis: Mat<f64>,
     /// The coordinates of the other columns and the target along the contrasts.
     coordinates: Mat<f64>,
-    by_level: OnceLock<ByLevel>,
+    table: OnceLock<Table>,
 }
 
 /// What a row of each level holds, per root of its share.
-struct ByLevel {
+struct Table {
     contrasts: Mat<f64>,
     leftovers: Vec<f64>,
 }
 
 impl<'a> Contrasts<'a> {
-    pub(crate) fn new(condensed: &'a Condensed, data: &Standardized<'a>) -> Self {
-        let (totals, means) = level_means(condensed.term, data);
+    /// `totals` has the share of each level.
+    pub(crate) fn new(condensed: &'a Condensed, totals: &[f64], means: Mat<f64>) -> Self {
         let present: Vec<usize> = (0..totals.len()).filter(|&level| totals[level] > 0.0).collect();
         let roots: Vec<f64> = present.iter().map(|&level| totals[level].sqrt()).collect();
         let mut between = Mat::zeros(present.len(), means.ncols());
@@ -45,12 +44,12 @@ impl<'a> Contrasts<'a> {
         }
         let basis = orthonormal_basis(between.as_ref());
         let coordinates = product(basis.transpose(), between.as_ref());
-        Self { condensed, means, roots, present, basis, coordinates, by_level: OnceLock::new() }
+        Self { condensed, means, roots, present, basis, coordinates, table: OnceLock::new() }
     }
 
     /// With a last entry of zeros for the reference level.
-    fn by_level(&self) -> &ByLevel {
-        self.by_level.get_or_init(|| {
+    fn table(&self) -> &Table {
+        self.table.get_or_init(|| {
             let Self { means, roots, present, basis, .. } = self;
             let mut contrasts = Mat::zeros(means.nrows() + 1, means.ncols());
             let mut leftovers = vec![0.0; means.nrows() + 1];
@@ -59,7 +58,7 @@ impl<'a> Contrasts<'a> {
                     .for_each(|j| contrasts[(present[i], j)] = basis[(i, j)] / roots[i]);
                 leftovers[present[i]] = (1.0 - spanned).max(0.0).sqrt() / roots[i];
             }
-            ByLevel { contrasts, leftovers }
+            Table { contrasts, leftovers }
         })
     }
 
@@ -92,16 +91,16 @@ impl<'a> Contrasts<'a> {
     /// Writes the contrasts at rows of these `levels`, times their `roots`, into `block`.
     pub(crate) fn write(&self, levels: &[usize], roots: &[f64], block: &mut Mat<f64>) {
         let columns =
-            block.subcols_mut(self.condensed.columns().start, self.by_level().contrasts.ncols());
+            block.subcols_mut(self.condensed.columns().start, self.table().contrasts.ncols());
         for (j, out) in columns_mut(columns).enumerate() {
-            look_up(self.by_level().contrasts.col_as_slice(j), levels, roots, out);
+            look_up(self.table().contrasts.col_as_slice(j), levels, roots, out);
         }
     }
 
     /// The same for the [`leftover_column`](Self::leftover_column).
     pub(crate) fn write_leftovers(&self, levels: &[usize], roots: &[f64], block: &mut Mat<f64>) {
         if let Some(column) = self.leftover_column() {
-            look_up(&self.by_level().leftovers, levels, roots, block.col_as_slice_mut(column));
+            look_up(&self.table().leftovers, levels, roots, block.col_as_slice_mut(column));
         }
     }
 
@@ -121,56 +120,4 @@ fn look_up(values: &[f64], levels: &[usize], roots: &[f64], out: &mut [f64]) {
     for (out, (level, root)) in out.iter_mut().zip(levels.iter().zip(roots)) {
         *out = root * values[*level];
     }
-}
-
-/// The share of each level of the term at `index`, and its [`Contrasts::means`].
-fn level_means(index: usize, data: &Standardized<'_>) -> (Vec<f64>, Mat<f64>) {
-    let (design, factor) = (data.design, &data.design.terms[index]);
-    let levels = data.present.iter().zip(data.levels(index, &data.present));
-    let rows = levels.map(|(&row, level)| (row, level, data.shares[row]));
-    let rows: Vec<_> = rows.filter(|row| row.1 < factor.columns.len()).collect();
-    let (mut totals, mut heaviest) =
-        (vec![0.0; factor.columns.len()], vec![(0.0, 0); factor.columns.len()]);
-    for &(row, level, share) in &rows {
-        totals[level] += share;
-        heaviest[level] = std::hint::select_unpredictable(
-            share > heaviest[level].0,
-            (share, row),
-            heaviest[level],
-        );
-    }
-    let divide =
-        |sum: f64, level: usize| if totals[level] > 0.0 { sum / totals[level] } else { 0.0 };
-
-    // Summed about a value of its own, a number that is constant in a level stays exactly that.
-    let write_means = |values: &[f64], units: Units, out: &mut [f64]| {
-        let of_level =
-            |&(share, row): &(f64, usize)| if share > 0.0 { units.apply(values[row]) } else { 0.0 };
-        let anchors: Vec<f64> = heaviest.iter().map(of_level).collect();
-        for &(row, level, share) in &rows {
-            out[level] += share * (units.apply(values[row]) - anchors[level]);
-        }
-        (0..out.len()).for_each(|level| out[level] = anchors[level] + divide(out[level], level));
-    };
-    let target = design.width() - factor.columns.len();
-    let mut means = Mat::zeros(totals.len(), target + 1);
-    design.intercept().for_each(|j| means.col_mut(j).fill(1.0));
-    for (other, term) in design.terms.iter().enumerate().filter(|&(other, _)| other != index) {
-        let first = term.columns.start - if other > index { factor.columns.len() } else { 0 };
-        let values = data.features.columns()[other].values();
-        if term.references.is_none() {
-            write_means(values, data.scaling.terms[other], means.col_as_slice_mut(first));
-            continue;
-        }
-        for &(row, level, share) in &rows {
-            term.offset_of(values[row])
-                .into_iter()
-                .for_each(|j| means[(level, first + j)] += share);
-        }
-        for sums in columns_mut(means.subcols_mut(first, term.columns.len())) {
-            (0..sums.len()).for_each(|level| sums[level] = divide(sums[level], level));
-        }
-    }
-    write_means(data.sample.target(), data.scaling.target, means.col_as_slice_mut(target));
-    (totals, means)
 }

@@ -24,6 +24,7 @@ mod contrasts;
 mod design;
 mod edited;
 mod inverse;
+mod level_means;
 mod members;
 mod moves;
 mod options;
@@ -38,6 +39,7 @@ mod shared;
 mod size;
 mod standardized;
 mod subset;
+mod units;
 
 pub use estimator::{self, Dataset, Error, Learner, Model, Seed};
 pub use options::{Method, PathOptions, Penalty, SelectionOptions};

@@ -13,8 +13,9 @@ use crate::qr::Qr;
 use crate::reduce::reduce;
 use crate::search::Search;
 use crate::selection::Selection;
-use crate::standardized::{Scaling, Standardized};
+use crate::standardized::Standardized;
 use crate::subset::Subset;
+use crate::units::Scaling;
 
 /// Forward selection with one output per size, from 1 up. It costs about as much as one
 /// [`Selection`] of the largest size, and follows the same rules.

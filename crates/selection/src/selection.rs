@@ -15,8 +15,9 @@ use crate::react::react;
 use crate::reduce::reduce;
 use crate::search::Search;
 use crate::size::choose_size;
-use crate::standardized::{Scaling, Standardized};
+use crate::standardized::Standardized;
 use crate::subset::Subset;
+use crate::units::Scaling;
 
 /// The most columns, after factors and powers are expanded, that backward selection starts from.
 pub const MAX_BACKWARD_COLUMNS: usize = 1_000;

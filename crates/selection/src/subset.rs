@@ -5,7 +5,8 @@ use smoothers::{Linear, LinearOptions};
 
 use crate::design::{Design, Term};
 use crate::search::{Phase, Search};
-use crate::standardized::{Scaling, Standardized};
+use crate::standardized::Standardized;
+use crate::units::Scaling;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Subset {
