@@ -46,7 +46,6 @@ fn ordered_bits(value: f64) -> u64 {
 }
 
 #[cfg(test)]
-
 mod tests {
     use super::*;
 
