@@ -127,8 +127,7 @@ impl<M: Model> BaggedModel<M> {
     }
 
     /// Blocks of rows keep the features in cache, and the memory independent of the number of rows.
-    ///
-    /// `visit` asks this many `bags` of the members.
+    /// They are sized for the predictions of this many `bags`.
     fn map_rows<T: Send>(
         &self,
         features: &Features,

@@ -33,7 +33,7 @@ pub fn sorted_indices(values: &[f64]) -> Vec<u32> {
     let word = |index: usize| ((key(index) - least) << spare) & !index_bits | index as u64;
     let mut words: Vec<u64> = (0..values.len()).map(word).collect();
     words.sort_unstable();
-    for alike in words.chunk_by_mut(|a, b| a ^ b <= index_bits).filter(|alike| alike.len() > 1) {
+    for alike in words.chunk_by_mut(|a, b| (a ^ b) <= index_bits).filter(|alike| alike.len() > 1) {
         alike.sort_by_key(|word| key((word & index_bits) as usize));
     }
     words.iter().map(|word| (word & index_bits) as u32).collect()

@@ -127,16 +127,6 @@ impl Design {
         self.terms.last().map_or(0, |term| term.columns.end)
     }
 
-    /// The columns that are the same in every resample: all but a factor's contrasts.
-    pub(crate) fn shared_width(&self) -> usize {
-        self.searched().width() - self.condensed.as_ref().map_or(0, |one| one.columns().len())
-    }
-
-    /// The design whose columns a search works on.
-    pub(crate) fn searched(&self) -> &Self {
-        self.condensed.as_ref().map_or(self, |condensed| &condensed.design)
-    }
-
     /// The intercept's column, or no column.
     pub(crate) fn intercept(&self) -> Range<usize> {
         0..usize::from(self.basis.has_intercept())

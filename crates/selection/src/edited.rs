@@ -106,10 +106,8 @@ pub(crate) struct RowView<'a> {
 impl<'a> RowView<'a> {
     pub(crate) fn new(search: &'a Search<'a>, data: &Standardized<'_>, rows: &[usize]) -> Self {
         let (qr, block) = (&search.qr, data.block_to_edit(rows));
-        let whitened = match &search.inverse {
-            Some(inverse) => product(block.subcols(0, qr.target()), inverse.rows.as_ref()),
-            None => qr.whiten(&block),
-        };
+        // A product with the inverse would lose the residuals of a close fit to collinear columns.
+        let whitened = qr.whiten(&block);
         let unfitted = |&residual: &f64| RowFit { leverage: 0.0, residual };
         let mut fits: Vec<RowFit> = block.col_as_slice(qr.target()).iter().map(unfitted).collect();
         for (k, coordinate) in qr.explained().col(qr.target()).iter().enumerate() {

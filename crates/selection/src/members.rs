@@ -22,8 +22,8 @@ pub(crate) fn fit_members<M: Send>(
     finish: impl Fn(Standardized<'_>, Qr) -> Result<M, Error> + Sync,
 ) -> Result<Vec<M>, Error> {
     sample.check_resamples(resamples)?;
-    let (whole, width, bags) =
-        (Standardized::new(design, sample)?, design.shared_width(), resamples.bags());
+    let whole = Standardized::new(design, sample)?;
+    let (width, bags) = (whole.shared_width(), resamples.bags());
     let shares_products = bags >= MIN_BAGS
         && width <= MAX_COLUMNS
         && whole.present.len() >= MIN_ROWS_PER_COLUMN * (width + 1);

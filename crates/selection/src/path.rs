@@ -57,7 +57,7 @@ impl ForwardPath {
     }
 
     fn select(&self, data: Standardized<'_>, qr: Qr) -> Result<PathModel, Error> {
-        let search = Search::new(&self.design, qr, Method::Forward, self.max_size);
+        let search = Search::new(data.searched(), qr, Method::Forward, self.max_size);
         let subsets = Subset::path(search, &data)?;
         Ok(PathModel { path: self.clone(), scaling: data.scaling, subsets })
     }

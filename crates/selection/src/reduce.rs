@@ -27,7 +27,7 @@ const MAX_PENALTY: f64 = 1e280;
 
 /// The sample's criterion, with only the intercept entered.
 pub(crate) fn reduce(data: &Standardized<'_>) -> Result<Qr, Error> {
-    let rows = if data.present.len() <= 2 * (data.design.searched().width() + 1) {
+    let rows = if data.present.len() <= 2 * (data.searched().width() + 1) {
         data.block(&data.present)
     } else {
         cholesky_rows(&gram(data)).unwrap_or_else(|| by_reflections(data))
@@ -40,7 +40,7 @@ pub(crate) fn criterion(data: &Standardized<'_>, mut rows: Mat<f64>) -> Result<Q
     if let Some(leftover) = data.contrasts.as_ref().and_then(Contrasts::leftover_column) {
         rows.resize_with(rows.nrows() + 1, rows.ncols(), |_, j| f64::from(j == leftover));
     }
-    let (design, mut qr) = (data.design.searched(), Qr::new(rows.as_ref()));
+    let (design, mut qr) = (data.searched(), Qr::new(rows.as_ref()));
     if !(0..=qr.target()).all(|column| qr.square(column).is_finite()) {
         return Err(Error::Overflow { what: "a sum of squares" });
     }
@@ -90,7 +90,7 @@ pub(crate) fn cholesky_rows(gram: &Mat<f64>) -> Option<Mat<f64>> {
 
 /// The lower half of the Gram matrix of the columns and the target.
 pub(crate) fn gram(data: &Standardized<'_>) -> Mat<f64> {
-    let order = data.design.searched().width() + 1;
+    let order = data.searched().width() + 1;
     sum_over_stripes(&data.present, (order, order), order * (order + 40) / 40, |stripe, sum| {
         for rows in stripe.chunks(BLOCK_ROWS) {
             let block = data.block(rows);
@@ -123,7 +123,7 @@ pub(crate) fn sum_over_stripes(
 
 /// R from the rows themselves, one block after another.
 pub(crate) fn by_reflections(data: &Standardized<'_>) -> Mat<f64> {
-    let target = data.design.searched().width();
+    let target = data.searched().width();
     let mut reduced = Mat::zeros(0, target + 1);
     for rows in data.present.chunks(BLOCK_ROWS.max(2 * target)) {
         let mut qr = Qr::new(faer::concat![[reduced], [data.block(rows)]].as_ref());

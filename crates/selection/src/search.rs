@@ -53,7 +53,7 @@ impl<'a> Search<'a> {
         let explained = qr.explained().col(qr.target()).squared_norm_l2();
         let length = (explained + qr.square(qr.target())).sqrt();
         let exchanges = if method == Method::Stepwise { EXCHANGES_PER_TERM * size } else { 0 };
-        let (design, terms, phase) = (design.searched(), Vec::new(), Phase::Adding);
+        let (terms, phase) = (Vec::new(), Phase::Adding);
         let mut search = Self { design, qr, inverse: None, terms, phase, length, size, exchanges };
         if method == Method::Backward {
             (0..design.terms.len()).for_each(|term| search.add(term));

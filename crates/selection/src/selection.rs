@@ -71,12 +71,12 @@ impl Selection {
         self.design.basis.names()
     }
 
-    fn start(&self, qr: Qr) -> Search<'_> {
-        Search::new(&self.design, qr, self.method, self.size)
+    fn start<'a>(&self, data: &Standardized<'a>, qr: Qr) -> Search<'a> {
+        Search::new(data.searched(), qr, self.method, self.size)
     }
 
     fn select(&self, data: Standardized<'_>, qr: Qr) -> Result<SelectionModel, Error> {
-        let mut search = self.start(qr).finish();
+        let mut search = self.start(&data, qr).finish();
         if self.method != Method::Forward {
             search.terms.sort_unstable();
         }
@@ -124,7 +124,7 @@ impl Learner for Selection {
     ) -> Result<Vec<Reaction>, Error> {
         Edit::check_all(edits, sample)?;
         let data = Standardized::new(&self.design, sample)?;
-        let (mut reactions, unanswered) = react(&self.start(reduce(&data)?), &data, edits)?;
+        let (mut reactions, unanswered) = react(&self.start(&data, reduce(&data)?), &data, edits)?;
         if !unanswered.is_empty() {
             let edits: Vec<Edit> = unanswered.iter().map(|&place| edits[place]).collect();
             for (place, refit) in

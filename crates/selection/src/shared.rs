@@ -47,13 +47,12 @@ impl<'a> SharedColumns<'a> {
 
     /// The number of shared columns, the target included.
     fn order(&self) -> usize {
-        self.whitening.as_ref().map_or(self.whole.design.shared_width(), |qr| qr.entered().len())
-            + 1
+        self.whitening.as_ref().map_or(self.whole.shared_width(), |qr| qr.entered().len()) + 1
     }
 
     fn block(&self, rows: &[usize]) -> Mat<f64> {
         let block = self.whole.block(rows);
-        if let Some(own) = self.whole.design.condensed.as_ref().map(|one| one.columns()) {
+        if let Some(own) = self.whole.contrasts.as_ref().map(|own| own.condensed.columns()) {
             return faer::concat![[block.get(.., ..own.start), block.get(.., own.end..)]];
         }
         let Some(qr) = &self.whitening else { return block };
@@ -109,7 +108,10 @@ impl<'a> SharedColumns<'a> {
         member: &Standardized<'_>,
         packed: RowRef<'_, f64>,
     ) -> Option<Mat<f64>> {
-        let design = self.whole.design.searched();
+        if member.contrasts.is_some() != self.whole.contrasts.is_some() {
+            return None;
+        }
+        let design = member.searched();
         let factor = self.whole.total_weight / member.total_weight;
         let cell =
             |i: usize, j: usize| if j <= i { factor * packed[i * (i + 1) / 2 + j] } else { 0.0 };

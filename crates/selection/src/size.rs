@@ -48,7 +48,7 @@ pub(crate) fn choose_size(
         }
         let training = Standardized::new(design, sample.with_counts(&counts)?)?;
         let end = if options.method == Method::Backward { 1 } else { largest };
-        let search = Search::new(design, reduce(&training)?, options.method, end);
+        let search = Search::new(training.searched(), reduce(&training)?, options.method, end);
         let path = Subset::path(search, &training)?;
         let features = whole.features.select_rows(&held_out)?;
         let error = |size: usize| {

@@ -23,7 +23,7 @@ pub(crate) struct Standardized<'a> {
     pub(crate) total_weight: f64,
     /// The rows whose share is positive.
     pub(crate) present: Vec<usize>,
-    /// If the design is condensed.
+    /// If the design is condensed, and no subset can fit the sample exactly by its rank alone.
     pub(crate) contrasts: Option<Contrasts<'a>>,
 }
 
@@ -74,11 +74,27 @@ impl<'a> Standardized<'a> {
         present.truncate(found);
 
         let scaling = scaling(&features, &shares);
-        let contrasts = design.condensed.as_ref().map(|condensed| {
+        let contrasts = design.condensed.as_ref().and_then(|condensed| {
             let by_level = ByLevel::new(design, condensed.term, &features, &shares, &present);
-            Contrasts::new(condensed, &by_level.totals, by_level.means(&scaling, sample.target()))
+            // Indicators run out of rows at the rank, where contrasts would leave rounding to fit.
+            let spare_rows =
+                present.len() - by_level.totals.iter().filter(|&&total| total > 0.0).count();
+            let means = || by_level.means(&scaling, sample.target());
+            (spare_rows >= condensed.columns().len())
+                .then(|| Contrasts::new(condensed, &by_level.totals, means()))
         });
         Ok(Self { design, sample, features, scaling, shares, total_weight, present, contrasts })
+    }
+
+    /// The design whose columns a search works on.
+    pub(crate) fn searched(&self) -> &'a Design {
+        self.contrasts.as_ref().map_or(self.design, |contrasts| &contrasts.condensed.design)
+    }
+
+    /// How many of those are the same in every resample: all but the contrasts.
+    pub(crate) fn shared_width(&self) -> usize {
+        self.searched().width()
+            - self.contrasts.as_ref().map_or(0, |own| own.condensed.columns().len())
     }
 
     /// For each of `rows`, which column of the factor at `index` stands for its level: one past the
@@ -110,7 +126,7 @@ impl<'a> Standardized<'a> {
 
     /// The searched columns and then the target at `rows`, each row times the root of its share.
     pub(crate) fn block(&self, rows: &[usize]) -> Mat<f64> {
-        let (design, roots) = (self.design.searched(), self.roots(rows));
+        let (design, roots) = (self.searched(), self.roots(rows));
         let gather = |values: &[f64], units: Units, out: &mut [f64]| {
             for ((out, &row), root) in out.iter_mut().zip(rows).zip(&roots) {
                 *out = root * units.apply(values[row]);

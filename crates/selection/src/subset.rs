@@ -23,8 +23,8 @@ impl Subset {
         let design = data.design;
         let lacks_a_level = (data.contrasts.iter())
             .any(|all| all.lacks_a_level() && search.terms.contains(&all.condensed.term));
-        let all = if design.penalty_roots.is_some() || search.aliased().is_empty() && !lacks_a_level
-        {
+        let is_determined = search.aliased().is_empty() && !lacks_a_level;
+        let all = if design.penalty_roots.is_some() || is_determined {
             let mut all = search.qr.coefficients();
             data.contrasts.iter().for_each(|contrasts| contrasts.expand(&mut all));
             all

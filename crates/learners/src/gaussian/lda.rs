@@ -47,7 +47,12 @@ impl Learner for Lda {
         let (Moments { classes, numbers, .. }, spreads) = (&moments, moments.spreads());
         let centres: Vec<f64> = spreads.iter().map(|spread| spread.grand_mean(classes)).collect();
         let offsets = Mat::from_fn(spreads.len(), classes.totals.len(), |j, class| {
-            if classes.totals[class] > 0.0 { spreads[j].means[class] - centres[j] } else { 0.0 }
+            let remainder = numbers.get(j).map_or(0.0, |feature| feature.remainders[class]);
+            if classes.totals[class] > 0.0 {
+                spreads[j].means[class] - centres[j] + remainder
+            } else {
+                0.0
+            }
         });
         let slopes = discriminants(&moments, &spreads, &offsets)?;
 

@@ -88,6 +88,8 @@ pub(super) struct Numeric<'a> {
     pub(super) values: &'a [f64],
     pub(super) unit: f64,
     pub(super) spread: Spread,
+    /// What rounding took from each class's mean. Beside a large offset, collinear columns need it.
+    pub(super) remainders: Vec<f64>,
 }
 
 /// A factor, with the weight of each level in each class.
@@ -146,19 +148,21 @@ impl Classes {
             gathered.clear();
             gathered.extend(self.rows[span.clone()].iter().map(|&row| values[row as usize] * unit));
             // Summing about one of the values makes the spread of a constant exactly zero.
-            let Some(&origin) = gathered.first() else { return (0.0, 0.0) };
+            let Some(&origin) = gathered.first() else { return ((0.0, 0.0), 0.0) };
             let weights = &self.weights[span.clone()];
             vectorized(
                 #[inline(always)]
                 || {
-                    let mean =
-                        origin + sum_pairs(&gathered, weights, |x, w| w * (x - origin)) / total;
-                    (mean, sum_pairs(&gathered, weights, |x, w| w * (x - mean).powi(2)))
+                    let shift = sum_pairs(&gathered, weights, |x, w| w * (x - origin)) / total;
+                    let (mean, remainder) = (origin + shift, shift - ((origin + shift) - origin));
+                    let square = |x: f64, w: f64| w * (x - mean - remainder).powi(2);
+                    ((mean, sum_pairs(&gathered, weights, square)), remainder)
                 },
             )
         };
-        let (means, squares) = self.spans.iter().zip(&self.totals).map(of_class).unzip();
-        Numeric { column, values, unit, spread: Spread { means, squares } }
+        let ((means, squares), remainders) =
+            self.spans.iter().zip(&self.totals).map(of_class).unzip();
+        Numeric { column, values, unit, spread: Spread { means, squares }, remainders }
     }
 
     fn factor(&self, column: usize, factor: &Column) -> Factor {

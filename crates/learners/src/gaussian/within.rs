@@ -120,10 +120,10 @@ fn numeric_residuals(moments: &Moments<'_>, span: Range<usize>, into: &mut Mat<f
         }
         let skipped = shared.start - span.start;
         for (j, feature) in moments.numbers.iter().enumerate() {
-            let mean = feature.spread.means[class];
+            let (mean, remainder) = (feature.spread.means[class], feature.remainders[class]);
             let cells = into.col_as_slice_mut(j)[skipped..].iter_mut().zip(&roots[skipped..]);
             for ((cell, root), &row) in cells.zip(&classes.rows[shared.clone()]) {
-                *cell = root * (feature.values[row as usize] * feature.unit - mean);
+                *cell = root * (feature.values[row as usize] * feature.unit - mean - remainder);
             }
         }
     }

@@ -34,6 +34,24 @@ fn singular_lda_equals_mass() {
 }
 
 #[test]
+fn an_offset_changes_no_probability_of_lda_with_collinear_columns() {
+    for rows in [5, 40] {
+        let base = Recipe { rows, numbers: 5, has_classes: true, ..Recipe::default() }.make();
+        // Multiples of 2⁻²⁰ take the offset exactly.
+        let column = |j: usize| {
+            base.features().columns()[j].values().iter().map(|x| (x * 1024.0).round() / 1024.0)
+        };
+        let [near, far] = [0.0, 1e9].map(|offset| {
+            let twin = column(0).zip(column(1)).map(|(x, z)| x + z / 1024.0);
+            let mut columns = vec![numbers(column(0).map(|x| x + offset)), numbers(twin)];
+            columns.extend((2..5).chain([2]).map(|j| numbers(column(j))));
+            lda(&dataset(columns, base.target().clone()), None)
+        });
+        assert_close(&far, &near, 1e-8);
+    }
+}
+
+#[test]
 fn lda_sums_many_blocks_of_rows_as_it_sums_one() {
     let recipe =
         Recipe { rows: 200, numbers: 3, factors: 2, has_classes: true, ..Recipe::default() };

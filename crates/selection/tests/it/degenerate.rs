@@ -13,6 +13,24 @@ fn refusal(data: &Dataset, options: SelectionOptions<'_>) -> String {
 }
 
 #[test]
+fn many_levels_leave_room_for_no_more_terms_than_there_are_rows() {
+    let levels: Vec<u32> = (0..28).map(|row| row % 26).collect();
+    let factor =
+        Column::categorical("g", &levels, (0..26).map(|level| level.to_string()).collect())
+            .unwrap();
+    for seed in 0..10 {
+        let [by_level, noise, x1, x2, y] = normal_columns(seed, 28, 5).try_into().unwrap();
+        let x0 = (0..28).map(|row| by_level[row % 26] + 1e-5 * noise[row]).collect();
+        let numbers = [x0, x1, x2].map(|x| Column::numeric("x", x).unwrap());
+        let features = Features::new(28, [factor.clone()].into_iter().chain(numbers).collect());
+        let data = Dataset::new(features.unwrap(), Column::numeric("y", y).unwrap()).unwrap();
+        for method in [Method::Forward, Method::Stepwise] {
+            assert_eq!(fit(&data, sized(method, 4)).terms().len(), 3);
+        }
+    }
+}
+
+#[test]
 fn copies_and_constants_never_enter() {
     let [x, z, y] = normal_columns(1, 30, 3).try_into().unwrap();
     let copy: Vec<f64> = x.iter().map(|x| 1.0 - 0.3 * x).collect();

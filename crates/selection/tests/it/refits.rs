@@ -109,6 +109,23 @@ fn collinear_and_wide_designs_keep_the_contract() {
 }
 
 #[test]
+fn a_close_fit_to_near_copies_reacts_backward_as_refits_do() {
+    for seed in 0..20 {
+        let mut x = normal_columns(seed, 14, 8);
+        for (row, j) in (0..14).flat_map(|row| [(row, 1), (row, 3)]) {
+            x[j][row] = x[j - 1][row] + 1e-6 * x[j][row];
+        }
+        let y = Vec::from_iter((0..14).map(|i| x[0][i] + x[2][i] + x[6][i] + 1e-8 * x[7][i]));
+        let data = Dataset::from_columns(&x[..7], &y).unwrap();
+        let selection = Selection::new(&data, sized(Method::Backward, 5)).unwrap();
+        let edits = Vec::from_iter((0..14).map(|row| Edit { row, change: Change::Delete }));
+        // Another choice of terms would move a fit by about the noise.
+        let expected = edited_fits(&Refitting(&selection), &data, &edits);
+        assert_close(&edited_fits(&selection, &data, &edits), &expected, 1e-11);
+    }
+}
+
+#[test]
 fn deleting_or_mending_a_wild_row_costs_no_digits() {
     for wild_column in [0, 5] {
         let mut columns = normal_columns(4, 50, 6);
