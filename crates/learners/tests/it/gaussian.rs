@@ -37,7 +37,7 @@ fn singular_lda_equals_mass() {
 fn an_offset_changes_no_probability_of_lda_with_collinear_columns() {
     for rows in [5, 40] {
         let base = Recipe { rows, numbers: 5, has_classes: true, ..Recipe::default() }.make();
-        // Multiples of 2⁻²⁰ take the offset exactly.
+        // Multiples of 2⁻¹⁰ take the offset exactly.
         let column = |j: usize| {
             base.features().columns()[j].values().iter().map(|x| (x * 1024.0).round() / 1024.0)
         };
