@@ -24,13 +24,7 @@ impl Standardizer {
     pub(super) fn new(values: &[f64], weights: Option<&[f64]>, centred: bool) -> Self {
         let [sum, total, largest] = vectorized(
             #[inline(always)]
-            move || {
-                if values.len() < 256 {
-                    sums::<4>(values, weights)
-                } else {
-                    sums::<32>(values, weights)
-                }
-            },
+            move || sums(values, weights),
         );
         let centre = if centred { sum / total } else { 0.0 };
         Self { centre, scale: unit_scale([largest]) }
@@ -48,28 +42,39 @@ impl Standardizer {
     }
 }
 
-/// Σ w x, Σ w and the largest |x| with a weight. Many running sums hide the latency of adding, and a
-/// few are quicker to join, which matters for thousands of short columns.
+/// Σ w x, Σ w and the largest |x| with a weight.
 #[inline(always)]
-fn sums<const LANES: usize>(values: &[f64], weights: Option<&[f64]>) -> [f64; 3] {
-    let join = |[sum, total, largest]: [f64; 3], [more, weight, size]: [f64; 3]| {
-        [sum + more, total + weight, if size > largest { size } else { largest }]
-    };
-    let of_row =
-        |x: f64, weight: f64| [weight * x, weight, if weight > 0.0 { x.abs() } else { 0.0 }];
+fn sums(values: &[f64], weights: Option<&[f64]>) -> [f64; 3] {
+    const LANES: usize = 32;
+    let larger = |a: f64, b: f64| if a > b { a } else { b };
     let [mut sums, mut totals, mut largest] = [[0.0; LANES]; 3];
-    let (lines, last) = values.as_chunks::<LANES>();
+    let (lines, rest) = values.as_chunks::<LANES>();
     let weights_from = |first: usize| weights.map_or(&[1.0; LANES][..], |all| &all[first..]);
-    for (line, values) in lines.iter().enumerate() {
-        let weights = &weights_from(line * LANES)[..LANES];
-        for k in 0..LANES {
-            [sums[k], totals[k], largest[k]] =
-                join([sums[k], totals[k], largest[k]], of_row(values[k], weights[k]));
+    // A padded last line and halving keep this short, which matters for thousands of short columns.
+    let [mut last, mut last_weights] = [[0.0; LANES]; 2];
+    last[..rest.len()].copy_from_slice(rest);
+    last_weights[..rest.len()].copy_from_slice(&weights_from(lines.len() * LANES)[..rest.len()]);
+    for line in 0..=lines.len() {
+        let (values, weights) = match lines.get(line) {
+            Some(values) => (values, &weights_from(line * LANES)[..LANES]),
+            None => (&last, &last_weights[..]),
+        };
+        for lane in 0..LANES {
+            let (x, weight) = (values[lane], weights[lane]);
+            sums[lane] += weight * x;
+            totals[lane] += weight;
+            largest[lane] = larger(if weight > 0.0 { x.abs() } else { 0.0 }, largest[lane]);
         }
     }
-    let last =
-        last.iter().zip(weights_from(lines.len() * LANES)).map(|(&x, &weight)| of_row(x, weight));
-    (0..LANES).map(|k| [sums[k], totals[k], largest[k]]).chain(last).fold([0.0; 3], join)
+    [by_halves(sums, |a, b| a + b), by_halves(totals, |a, b| a + b), by_halves(largest, larger)]
+}
+
+#[inline(always)]
+fn by_halves<const LANES: usize>(mut lanes: [f64; LANES], join: impl Fn(f64, f64) -> f64) -> f64 {
+    for half in (0..LANES.ilog2()).rev().map(|level| 1 << level) {
+        (0..half).for_each(|lane| lanes[lane] = join(lanes[lane], lanes[lane + half]));
+    }
+    lanes[0]
 }
 
 /// A [`Standardizer`] for each column of the basis, and for the target. Indicators stay 0 and 1.
