@@ -75,8 +75,13 @@ impl Arguments {
         cases
     }
 
-    fn effort(&self) -> Effort {
-        let patience = if self.wide { 0.5 } else { 3.0 };
+    /// A costly case gets the time for several runs too, since the first pays for fresh memory.
+    fn effort(&self, case: &Case) -> Effort {
+        let patience = match (self.wide, case.opt_in) {
+            (true, _) => 0.5,
+            (false, false) => 3.0,
+            (false, true) => 20.0,
+        };
         Effort { runs: 300, patience: patience * self.scale.min(1.0) }
     }
 }
@@ -87,11 +92,11 @@ fn main() -> Result<ExitCode> {
         arguments.scale > 0.0 && arguments.scale <= 10.0,
         "--scale must be above 0 and at most 10"
     );
-    let (cases, effort) = (arguments.cases(), arguments.effort());
+    let cases = arguments.cases();
     ensure!(!cases.is_empty(), "no workload matches; --list shows the names");
     if let (Some(name), Some(folder)) = (&arguments.worker, &arguments.folder) {
         let case = cases.iter().find(|case| &case.name == name).context("no such workload")?;
-        println!("{}", serde_json::to_string(&ours::run(case, effort, folder)?)?);
+        println!("{}", serde_json::to_string(&ours::run(case, arguments.effort(case), folder)?)?);
         return Ok(ExitCode::SUCCESS);
     }
     if arguments.list {
@@ -114,7 +119,7 @@ fn main() -> Result<ExitCode> {
     }
     let mut report = Report::start();
     for case in &cases {
-        match Trial::start(case, effort) {
+        match Trial::start(case, arguments.effort(case)) {
             Ok(trial) => {
                 let comparisons = case.peers.iter().map(|peer| trial.compare(peer)).collect();
                 report.add(case, &trial.ours, comparisons);
