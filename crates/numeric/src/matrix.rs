@@ -123,6 +123,13 @@ pub fn orthonormal_basis(columns: MatRef<'_, f64>) -> Mat<f64> {
     basis
 }
 
+/// Leaves of `columns` what is orthogonal to an orthonormal `basis`, and gives their coordinates along it.
+pub fn take_out(basis: MatRef<'_, f64>, columns: &mut Mat<f64>) -> Mat<f64> {
+    let along = product(basis.transpose(), columns.as_ref());
+    add_product(columns.as_mut(), basis, along.as_ref(), -1.0);
+    along
+}
+
 /// L⁻¹, where LLᵀ is the symmetric matrix with this `lower` triangle; `None` if a pivot fails.
 ///
 /// Success proves little: rounding often leaves a singular matrix with positive pivots.

@@ -145,27 +145,14 @@ impl<'a> Search<'a> {
             (product(inverse.rows.as_ref(), coordinates.as_ref()), self.aliased());
         // The column of an absent level is zero, and can take over nothing.
         aliased.retain(|&column| self.qr.limits[column].floor > 0.0);
-        let mut others =
-            Vec::from_iter(self.terms.iter().copied().filter(|&term| Some(term) != newest));
-        others.sort_unstable();
+        let mut terms = self.terms.clone();
+        terms.sort_unstable_by_key(|&term| std::cmp::Reverse((Some(term) == newest, term)));
+        let solved = (&*inverse, coefficients.col_as_slice(0));
         let removal = |term: usize| {
             let columns = self.design.terms[term].columns.clone();
-            Move {
-                term,
-                span: Span::lost(
-                    &self.qr,
-                    (&inverse, coefficients.col_as_slice(0)),
-                    columns,
-                    &aliased,
-                ),
-            }
+            Move { term, span: Span::lost(&self.qr, solved, columns, &aliased) }
         };
-        newest
-            .filter(|term| self.terms.contains(term))
-            .into_iter()
-            .chain(others.into_iter().rev())
-            .map(removal)
-            .collect()
+        terms.into_iter().map(removal).collect()
     }
 
     /// Adds `term`, unless all its columns depend on the model's.

@@ -6,7 +6,7 @@
 
 use estimator::parallel::runs;
 use faer::{Mat, MatRef};
-use numeric::matrix::{add_product, product};
+use numeric::matrix::{product, take_out};
 
 /// A deviation of length 1 lies in a subspace if it is this near. The rounding of the members'
 /// predictions is usually a hundredth of that.
@@ -40,13 +40,6 @@ pub(super) fn basis(deviations: MatRef<'_, f64>) -> Option<Mat<f64>> {
         take_out(direction.as_ref(), &mut rest);
         basis.push_col(direction.col(0));
     }
-}
-
-/// Leaves of `columns` what is orthogonal to `basis`, and gives their coordinates along it.
-fn take_out(basis: MatRef<'_, f64>, columns: &mut Mat<f64>) -> Mat<f64> {
-    let along = product(basis.transpose(), columns.as_ref());
-    add_product(columns.as_mut(), basis, along.as_ref(), -1.0);
-    along
 }
 
 impl Subspace {

@@ -4,7 +4,7 @@
 //! So the matrix is the identity outside a small subspace, and only that is decomposed.
 
 use faer::{Mat, MatRef};
-use numeric::matrix::{add_product, orthonormal_basis, product, symmetric_eigen};
+use numeric::matrix::{add_product, orthonormal_basis, product, symmetric_eigen, take_out};
 
 use super::moments::Moments;
 use super::pseudo_inverse::COLLINEAR;
@@ -65,12 +65,8 @@ pub(super) fn solve(
 
     // Between two projections off the null space, any generalized inverse is the pseudo-inverse.
     let null = orthonormal_basis(vectors.subcols(0, ignored));
-    let project = |mut columns: Mat<f64>| {
-        let along = product(null.transpose(), columns.as_ref());
-        add_product(columns.as_mut(), null.as_ref(), along.as_ref(), -1.0);
-        columns
-    };
-    let right = project(right.to_owned());
+    let mut right = right.to_owned();
+    take_out(null.as_ref(), &mut right);
     let mut rotated = product(vectors.transpose(), right.as_ref());
     for (k, mut row) in rotated.row_iter_mut().enumerate() {
         row *= if k < ignored { -1.0 } else { values[k].recip() - 1.0 };
@@ -78,7 +74,8 @@ pub(super) fn solve(
     let mut solved =
         Mat::from_fn(right.nrows(), right.ncols(), |j, k| shrinks[j].powi(2) * right[(j, k)]);
     add_product(solved.as_mut(), vectors.as_ref(), rotated.as_ref(), 1.0);
-    Some(project(solved))
+    take_out(null.as_ref(), &mut solved);
+    Some(solved)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use estimator::Error;
 use faer::{Mat, MatRef};
-use numeric::matrix::{add_product, inverse_cholesky, product, symmetric_eigen};
+use numeric::matrix::{add_product, inverse_cholesky, product, symmetric_eigen, take_out};
 
 /// Smaller eigenvalues count as zero: the square of `MASS::lda`'s `tol`.
 pub(super) const COLLINEAR: f64 = 1e-8;
@@ -31,8 +31,8 @@ fn by_cholesky(
         direction /= direction.norm_l2().max(f64::MIN_POSITIVE);
     }
     // Those directions get the eigenvalue 1, and are taken out of the right side.
-    let (mut solved, along) = (right.to_owned(), product(null.transpose(), right));
-    add_product(solved.as_mut(), null.as_ref(), along.as_ref(), -1.0);
+    let mut solved = right.to_owned();
+    take_out(null.as_ref(), &mut solved);
     add_product(lower.as_mut(), null.as_ref(), null.transpose(), 1.0);
     for j in 0..lower.nrows() {
         if lower[(j, j)] == 0.0 {

@@ -6,7 +6,7 @@ use numeric::vector::vectorized;
 
 use super::lanes::{LANES, Lanes};
 use super::nearest::Goal;
-use super::shared::Subject;
+use super::shared::{Search, Subject};
 use super::voters::{Member, Training, Voters};
 use crate::outputs;
 
@@ -54,48 +54,41 @@ impl KnnModel {
         features: &Features,
         values: &mut [Vec<f64>],
     ) -> Result<(), Error> {
-        let (Training { shared, outputs, .. }, neighbors) = (&*self.training, self.neighbors);
         let subject = Subject::New(Cow::Borrowed(features));
-        let search = shared.search(subject, self.training.depth(neighbors))?;
-        let mut found = vec![[0.0; LANES]; *outputs];
+        let search = self.training.shared.search(subject, self.training.depth(self.neighbors))?;
         for (members, values) in members.chunks(LANES).zip(values.chunks_mut(LANES)) {
             let members: Vec<Voters<'_>> = members.iter().map(Self::voters).collect();
-            let lanes = Lanes::new(&members);
-            for chunk in 0..search.queries.chunks() {
-                let queries = search.queries.chunk(chunk).zip(search.lists(&shared.index, chunk));
-                vectorized(
-                    #[inline(always)]
-                    || {
-                        for (row, lists) in queries {
-                            let is_found = match &lanes {
-                                Some(lanes) => lanes.vote(&lists.untied, neighbors, &mut found),
-                                None => [false; LANES],
-                            };
-                            for (lane, (voters, values)) in
-                                members.iter().zip(&mut *values).enumerate()
-                            {
-                                let out = &mut values[row * outputs..][..*outputs];
-                                match (is_found[lane], out) {
-                                    (true, [out]) => *out = found[0][lane],
-                                    (true, out) => out
-                                        .iter_mut()
-                                        .zip(&found)
-                                        .for_each(|(out, all)| *out = all[lane]),
-                                    (false, out) => {
-                                        _ = voters.vote_shared(
-                                            (&search, row, lists),
-                                            neighbors,
-                                            out,
-                                        )
-                                    }
-                                }
-                            }
-                        }
-                    },
-                );
-            }
+            vectorized(
+                #[inline(always)]
+                || self.write_votes(&members, &search, values),
+            );
         }
         Ok(())
+    }
+
+    /// Writes the `values` of up to [`LANES`] `members`. One that its lane leaves short votes alone.
+    #[inline(always)]
+    fn write_votes(&self, members: &[Voters<'_>], search: &Search, values: &mut [Vec<f64>]) {
+        let (index, outputs) = (&self.training.shared.index, self.training.outputs);
+        let (lanes, mut found) = (Lanes::new(members), vec![[0.0; LANES]; outputs]);
+        for chunk in 0..search.queries.chunks() {
+            for (row, lists) in search.queries.chunk(chunk).zip(search.lists(index, chunk)) {
+                let is_found = match &lanes {
+                    Some(lanes) => lanes.vote(&lists.untied, self.neighbors, &mut found),
+                    None => [false; LANES],
+                };
+                for (lane, (voters, values)) in members.iter().zip(&mut *values).enumerate() {
+                    let out = &mut values[row * outputs..][..outputs];
+                    if !is_found[lane] {
+                        voters.vote_shared((search, row, lists), self.neighbors, out);
+                    } else if let [only] = out {
+                        *only = found[0][lane];
+                    } else {
+                        out.iter_mut().zip(&found).for_each(|(out, all)| *out = all[lane]);
+                    }
+                }
+            }
+        }
     }
 }
 
